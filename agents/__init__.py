@@ -1,0 +1,1 @@
+"""Players: scripted, at the keyboard, and evolved."""

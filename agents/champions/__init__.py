@@ -1,0 +1,1 @@
+"""Evolved genomes that ship as entrants, one folder per game."""

@@ -1,0 +1,53 @@
+"""AI-versus-AI games: write an agent, run a tournament, evolve a network."""
+
+from aig.core import registry as _registry
+from aig.core import scene
+from aig.core.agent import Agent
+from aig.core.commands import Choice, Ranges
+from aig.core.errors import AccessDenied, AigError, IllegalCommand
+from aig.core.events import Event, GameOver, ObservationTarget, Observer
+from aig.core.game import Game
+from aig.core.learning import Architecture, Encoding, Kernel, Training
+from aig.core.registry import register
+from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult
+from aig.core.system import FramePlayed, GameSystem, MatchEnded, MatchStarted
+from aig.core.vector import Vector2
+from aig.core.version import VERSION
+from aig.core.view import StateView
+
+__version__ = VERSION
+__all__ = [
+    "AccessDenied",
+    "Agent",
+    "AigError",
+    "Architecture",
+    "Choice",
+    "Encoding",
+    "Event",
+    "Fault",
+    "FaultKind",
+    "FramePlayed",
+    "Game",
+    "GameOver",
+    "GameSystem",
+    "IllegalCommand",
+    "Kernel",
+    "MatchEnded",
+    "MatchResult",
+    "MatchStarted",
+    "ObservationTarget",
+    "Observer",
+    "PlayerResult",
+    "Ranges",
+    "StateView",
+    "Training",
+    "Vector2",
+    "register",
+    "scene",
+]
+
+# Named as text, so that importing aig imports none of them.
+_registry.provide_game("pong", "aig.games.pong:Pong")
+_registry.provide_game("tower", "aig.games.tower:Tower")
+_registry.provide_game("car", "aig.games.car:Car")
+_registry.provide_agents("aig.agents.scripted:scripted_agents")

@@ -1,0 +1,1 @@
+"""The `aig` command: one thin module per subcommand."""

@@ -1,0 +1,1 @@
+"""Agents, views, events, games and the frame loop. Knows no particular game."""

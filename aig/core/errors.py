@@ -1,0 +1,28 @@
+"""The errors that users meet."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class AigError(ValueError):
+    """A mistake in what the user gave us. The message names the cause, so no traceback is due."""
+
+
+class IllegalCommand(AigError):
+    """An agent returned something that its game does not accept."""
+
+
+class AccessDenied(Exception):
+    """An agent asked with the wrong token, or for something that its seat may not see."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> AigError:
+    """The error for a name that is not among the `known` ones, suggesting the nearest."""
+    names = list(known)
+    by_lower_case = {each.lower(): each for each in names}
+    nearest = difflib.get_close_matches(str(name).lower(), by_lower_case, n=3, cutoff=0.6)
+    message = f"Unknown {kind} {name!r}."
+    if nearest:
+        message += f" Did you mean {' or '.join(repr(by_lower_case[each]) for each in nearest)}?"
+    choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
+    return AigError(f"{message} {choices}")

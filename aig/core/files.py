@@ -1,0 +1,147 @@
+"""Reading files as people really save them, and writing files that are whole or absent."""
+
+import codecs
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from aig.core.errors import AigError
+
+MAX_BYTES = 64 * 2**20
+MAX_NESTING = 64
+
+StrPath = str | os.PathLike[str]
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: StrPath, what: str, limit: int = MAX_BYTES) -> bytes:
+    """The content of a file; `what` it is ("genome", "track") goes into any error."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(limit + 1)
+    except FileNotFoundError:
+        raise AigError(f"There is no {what} file {path}.{spelling_hint(path)}") from None
+    except OSError as error:
+        raise AigError(f"Cannot read the {what} file {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise AigError(
+            f"{path} is too large for a {what} file: the limit is {limit / 2**20:g} MiB."
+        )
+    return content
+
+
+def spelling_hint(missing: StrPath) -> str:
+    """A sentence naming the file that differs from a missing one only in case or extension."""
+    path = Path(missing)
+    with contextlib.suppress(OSError):
+        for other in sorted(path.parent.iterdir()):
+            if path.name.casefold() in (other.name.casefold(), other.stem.casefold()):
+                return f" Did you mean {other}?"
+    return ""
+
+
+def decode_text(content: bytes) -> str:
+    """Text from UTF-8, UTF-16 or Windows-1252, without a byte order mark, with plain newlines."""
+    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
+    if encoding is None and content[:2].count(0) == 1:
+        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    try:
+        text = content.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError:
+        text = content.decode(encoding or "cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: StrPath, what: str, limit: int = MAX_BYTES) -> str:
+    text = decode_text(read_bytes(path, what, limit))
+    if "\0" in text:
+        raise AigError(f"{path} is not a {what} file: it is not text.")
+    if not text.strip():
+        raise AigError(f"The {what} file {path} is empty.")
+    return text
+
+
+def parse_json(text: str, source: StrPath) -> Any:
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
+            raise AigError(f"{source} is cut off: its JSON ends too soon.") from None
+        place = f"line {error.lineno}, column {error.colno}"
+        raise AigError(f"{source}, {place}: not valid JSON ({error.msg}).") from None
+    except RecursionError:
+        raise _too_deep(source) from None
+    except ValueError:
+        raise AigError(f"{source} holds a number with too many digits.") from None
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        containers = [each for each in level if isinstance(each, dict | list)]
+        if not containers:
+            return data
+        level = [
+            item for each in containers for item in (each.values() if type(each) is dict else each)
+        ]
+    raise _too_deep(source)
+
+
+def _too_deep(source: StrPath) -> AigError:
+    return AigError(f"{source} is nested more than {MAX_NESTING} levels deep.")
+
+
+def header(kind: str, version: int) -> dict[str, Any]:
+    """The keys with which each of our files says what it is."""
+    return {"format": f"aig-{kind}", "version": version}
+
+
+def check_header(data: object, kind: str, newest: int, source: StrPath) -> int:
+    """The format version of one of our files, if it is of this kind and we can read it."""
+    found = data.get("format") if isinstance(data, Mapping) else None
+    if not isinstance(data, Mapping) or found != f"aig-{kind}":
+        other = f": it is marked {found!r}" if isinstance(found, str) else ""
+        raise AigError(f"{source} is not an aig {kind} file{other}.")
+    version = data.get("version")
+    if type(version) is not int or version < 1:
+        raise AigError(f"{source} is damaged: its format version is {version!r}.")
+    if version > newest:
+        raise AigError(
+            f"{source} has {kind} format {version}, from a newer aig; this one reads up to"
+            f" format {newest}. Upgrade aig to open it."
+        )
+    return version
+
+
+def write_atomically(path: StrPath, content: bytes | str) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one whole."""
+    path = Path(path)
+    draft = path.parent / f".{path.name}.{os.getpid()}.tmp"
+    with writing(path):
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(
+                    content.encode(errors="replace") if isinstance(content, str) else content
+                )
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
+@contextlib.contextmanager
+def writing(path: StrPath) -> Iterator[None]:
+    """Turn a failure to write into an error that names the file and the cause."""
+    try:
+        yield
+    except OSError as error:
+        raise AigError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,0 +1,208 @@
+"""The class that games subclass: all that differs between games."""
+
+import functools
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from aig.core.commands import Commands
+from aig.core.errors import AccessDenied, AigError, IllegalCommand
+from aig.core.events import ObservationTarget
+from aig.core.learning import Encoding, Kernel, Measures, Training
+from aig.core.options import Options, parameters
+from aig.core.result import MatchResult
+from aig.core.scene import Scene, text_scene
+from aig.core.view import StateView
+
+StateT = TypeVar("StateT")
+ViewT = TypeVar("ViewT", bound=StateView[Any])
+CommandT = TypeVar("CommandT")
+
+
+class Listing(NamedTuple):
+    """A table for `aig list`, such as a game's levels."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+class Game(ABC, Generic[StateT, ViewT, CommandT]):
+    """The rules of a game with its options chosen. It keeps nothing of any match.
+
+    The constructor's parameters are the options: each has a default, and is kept in an attribute
+    of the same name. A match's state is whatever `start` returns. A game needs `commands` and the
+    five abstract methods; all else has a default.
+    """
+
+    name: ClassVar[str]
+    """By default, the class's name in lower case."""
+    rules_version: ClassVar[int] = 1
+    """Raise it when the same commands would give another match."""
+    seats: ClassVar[int] = 2
+    """The seats in a tournament match: 2 to play head to head, 1 to play alone."""
+    max_seats: ClassVar[int | None] = None
+    """The most seats that a match may have, if that is more than `seats`."""
+    commands: ClassVar[Commands[Any]]
+    idle_command: ClassVar[Any] = None
+    """The command that does nothing, if there is one."""
+    view_type: ClassVar[type[StateView[Any]]] = StateView
+    hidden_options: ClassVar[Collection[str]] = ()
+    """Options that agents are not told, such as the level."""
+    opponent: ClassVar[str | None] = None
+    """The registered agent that fills an empty seat."""
+    starter: ClassVar[str | None] = None
+    """The module whose source `aig new` copies."""
+    controls: ClassVar[str | None] = None
+    """The keys that `keyboard` understands, in a line for the player."""
+    encodings: ClassVar[Sequence[Encoding]] = ()
+    """The ways in which a network can play. The first is the default."""
+    kernel: ClassVar[Kernel | None] = None
+    """The rules as functions that numba can compile, which makes evolution much faster."""
+
+    dt: float = 1 / 60
+    """The seconds that one frame lasts."""
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "name" not in vars(cls):
+            cls.name = cls.__name__.lower()
+        if "commands" in vars(cls) and not isinstance(cls.commands, Commands):
+            raise AigError(f"{cls.__name__}.commands must be a Choice(...) or a Ranges(...).")
+
+    # The rules
+
+    @abstractmethod
+    def start(self, seats: int, rng: random.Random) -> StateT:
+        """The state before the first frame. All chance comes from `rng`, which it may keep."""
+
+    @abstractmethod
+    def observe(self, state: StateT, seat: int) -> Any:
+        """The sight of a seat: all that it may know, sharing nothing mutable with the state."""
+
+    @abstractmethod
+    def step(self, state: StateT, commands: Sequence[Any], events: ObservationTarget) -> None:
+        """Play one frame, changing `state`. `commands` is by seat: None where one did not act."""
+
+    @abstractmethod
+    def is_over(self, state: StateT) -> bool:
+        """Whether the match has ended. Every match must, whatever the agents do."""
+
+    @abstractmethod
+    def score(self, state: StateT, seat: int) -> float:
+        """What the seat would score if the match ended now."""
+
+    def acting_seats(self, state: StateT, seats: int) -> Sequence[int]:
+        """The seats that decide in this frame."""
+        return range(seats)
+
+    def objection(self, state: StateT, seat: int, command: CommandT) -> str | None:
+        """Why one of `commands` is illegal just now, as on a square that is taken."""
+        return None
+
+    def rank(self, state: StateT, seat: int) -> tuple[float, ...]:
+        """The key by which players are compared: the greater is the better."""
+        return (self.score(state, seat),)
+
+    def details(self, state: StateT) -> dict[str, Any]:
+        """Facts for the result, as JSON data."""
+        return {}
+
+    def withdraw(self, state: StateT, seat: int) -> bool:
+        """Take out a seat that has faulted, and say whether the match can go on without it."""
+        return False
+
+    def ran_out_of_time(self, state: StateT) -> bool:
+        """Whether a match that is over was cut off by a limit on frames, rather than decided."""
+        return False
+
+    def imagine(self, view: ViewT) -> StateT:
+        """A new state that looks like `view`. A game that hides nothing thus allows look-ahead."""
+        raise AccessDenied(f"{self.name} does not let agents simulate: they do not see all of it.")
+
+    def check_command(self, state: StateT, seat: int, answer: object) -> CommandT:
+        """The command that an agent's answer is. Raises `IllegalCommand` if it is not legal."""
+        command: CommandT = self.commands.check(answer)
+        if objection := self.objection(state, seat, command):
+            raise IllegalCommand(f"{command} is illegal here: {objection}")
+        return command
+
+    # Options and scenarios
+
+    @property
+    def options(self) -> Options:
+        try:
+            return Options({name: getattr(self, name) for name in _option_names(type(self))})
+        except AttributeError as error:
+            raise AigError(
+                f"{type(self).__name__} must keep its option {error.name!r} in self.{error.name}."
+            ) from None
+
+    @property
+    def public_options(self) -> Options:
+        shown = self.options.items()
+        return Options({name: value for name, value in shown if name not in self.hidden_options})
+
+    def portable_options(self) -> dict[str, Any]:
+        """JSON options that make this game anywhere: they hold files' contents, not paths."""
+        return dict(self.options)
+
+    def scenarios(self) -> Sequence[Self]:
+        """This game as games of one scenario each: a level, a track."""
+        return [self]
+
+    @property
+    def scenario(self) -> str:
+        """The name of this game's one scenario, unique among its siblings."""
+        return ""
+
+    # For people
+
+    def scene(self, state: StateT, names: Sequence[str]) -> Scene:
+        """The picture of a state, for the window, GIFs and the browser."""
+        return text_scene(self.sketch(state) or repr(state))
+
+    def sketch(self, state: StateT) -> str | None:
+        """The picture of a state as text, for the terminal."""
+        return None
+
+    def keyboard(self, held: Collection[str], pressed: Sequence[str]) -> CommandT | None:
+        """A person's command, from the names of the keys that are down and of those just pressed.
+
+        None waits for more keys, as a turn-based game would.
+        """
+        return None
+
+    def remark(self, result: MatchResult) -> str:
+        """A few words on one match, such as its grade."""
+        return ""
+
+    def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
+        """Lines on one match of each scenario, such as the total or some advice."""
+        return ()
+
+    def listings(self) -> Sequence[Listing]:
+        return ()
+
+    # For learning
+
+    def measure(self, state: StateT, seat: int) -> Any:
+        """A named tuple of floats on how a seat is doing, starting with `fitness` and `score`.
+
+        Evolution maximises the final `fitness`; in reinforcement learning its change is the reward.
+        """
+        score = self.score(state, seat)
+        return Measures(score, score)
+
+    def training(self) -> Training:
+        """How this game is best evolved."""
+        return Training()
+
+
+AnyGame = Game[Any, Any, Any]
+
+
+@functools.cache
+def _option_names(game_type: type) -> tuple[str, ...]:
+    return tuple(parameters(game_type))

@@ -1,0 +1,96 @@
+"""What a game offers to networks and to evolution. All of it is plain data and plain functions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import attrs
+
+
+class Measures(NamedTuple):
+    """The least that `Game.measure` returns."""
+
+    fitness: float
+    score: float
+
+
+@attrs.frozen(kw_only=True)
+class Architecture:
+    """A network apart from its weights and from the inputs and outputs of its encoding."""
+
+    hidden: tuple[int, ...] = attrs.field(default=(8,), converter=tuple[int, ...])
+    activation: str = "softsign"
+    output_activation: str = "linear"
+    bias: bool = True
+    recurrent: bool = False
+    """Whether the first hidden layer also receives its own values from the last decision."""
+
+
+@attrs.frozen
+class Classic:
+    """A network that a bare list of numbers stands for, when it has as many weights."""
+
+    architecture: Architecture
+    arrange: Callable[[list[float]], list[float]] = list
+    """From the file's order to ours: by layer, by receiving neuron, its bias last."""
+
+
+@attrs.frozen(kw_only=True)
+class Encoding:
+    """How a network plays a game. Where the game has a `Kernel`, both functions must compile."""
+
+    name: str
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+    encode: Callable[[Any], Sequence[float]]
+    """From a sight to the inputs. Compiled, they are a tuple of floats."""
+    decode: Callable[[Any, Any], Any]
+    """From the outputs, which it reads by index, and the sight to a legal command."""
+    architecture: Architecture = Architecture()
+    """The default for new genomes."""
+    classics: Sequence[Classic] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Kernel:
+    """A game's rules as plain functions in the subset of Python that numba compiles.
+
+    They are the functions that the game's own methods call. Each takes a `world` that no match
+    changes (a named tuple of numbers and arrays) and a `piece` that it may change (an attrs class
+    or dataclass of floats, ints, bools and lists of them, which compiles to a numpy record).
+    They allocate nothing. A kernel plays `Game.seats` seats, and all of them act in every frame.
+    """
+
+    split: Callable[[Any, Any], tuple[Any, Any]]
+    """(game, state) → (world, piece), the piece being the state or a part of it. Not compiled."""
+    observe: Callable[[Any, Any, int], Any]
+    """(world, piece, seat) → the sight, or as much of it as encodings read."""
+    step: Callable[[Any, Any, Any, Any], None]
+    """(world, piece, commands, events). Compiled, `events` is None, and numba drops the branches
+    under `if events is not None`."""
+    is_over: Callable[[Any], bool]
+    """(piece) → whether the match has ended."""
+    measure: Callable[[Any, Any, int], Any]
+    """(world, piece, seat) → as `Game.measure`."""
+
+
+@attrs.frozen
+class Drill:
+    """A situation with known right answers, to train on without playing."""
+
+    name: str
+    sight: Any
+    answers: Sequence[Any]
+    """The commands that earn its point."""
+
+
+@attrs.frozen(kw_only=True)
+class Training:
+    """A game's advice to evolution. Settings are named as in `aig.agents.evolution.Settings`."""
+
+    defaults: Mapping[str, Any] = attrs.field(factory=dict)
+    presets: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict)
+    """Named settings, which `--preset` lays over the defaults."""
+    drills: Callable[[str], Sequence[Drill]] | None = None
+    """From the value of `--drills`, a name or a path, to the drills."""
+    unseen: Sequence[Any] = ()
+    """Games of other scenarios, on which the champion is also reported."""

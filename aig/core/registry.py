@@ -1,0 +1,147 @@
+"""Games and agents by name.
+
+Built-in and installed games are named here as text, and imported when they are first asked for.
+A package adds its own through the entry point groups `aig.games` (name = a game's class) and
+`aig.agents` (a game's name = a module that registers agents for it).
+"""
+
+import contextlib
+import functools
+import pkgutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from aig.core.agent import Agent, AnyAgent
+from aig.core.errors import AigError, unknown
+from aig.core.game import AnyGame, Game
+
+AgentTypeT = TypeVar("AgentTypeT", bound=type[AnyAgent])
+
+_games: dict[str, str] = {}
+_agent_providers: list[str] = []
+_file_readers: list[str] = []
+_agents: dict[str, dict[str, type[AnyAgent]]] = {}
+_built_in: dict[type[AnyGame], dict[str, type[AnyAgent]]] = {}
+
+
+@overload
+def register(name: str) -> Callable[[AgentTypeT], AgentTypeT]: ...
+@overload
+def register(name: AgentTypeT) -> AgentTypeT: ...
+def register(name: Any) -> Any:
+    """Make an agent class an entrant under a name: `@register("chaser")`.
+
+    Names are per game. Registering a name again, as a notebook cell does, replaces its agent.
+    """
+    if isinstance(name, type):
+        return register(name.__name__)(name)
+    if not isinstance(name, str) or not name.strip():
+        raise AigError(f'register needs a name, as in @register("chaser"), not {name!r}.')
+
+    def add(agent_type: Any) -> Any:
+        if not (isinstance(agent_type, type) and issubclass(agent_type, Agent)):
+            raise AigError(f"@register({name!r}) must stand on a subclass of Agent.")
+        if agent_type.game_type is None:
+            raise AigError(
+                f"{agent_type.__name__} does not say what it plays: subclass Agent[Pong],"
+                " or Agent[...] with another game."
+            )
+        agent_type._registered_name = name  # type: ignore[attr-defined]
+        _agents.setdefault(agent_type.game_type.name, {})[name] = agent_type
+        return agent_type
+
+    return add
+
+
+@contextlib.contextmanager
+def scratch_registry() -> Iterator[None]:
+    """Forget what is registered inside, so that a submission cannot take another's name."""
+    before = {game: dict(agents) for game, agents in _agents.items()}
+    try:
+        yield
+    finally:
+        _agents.clear()
+        _agents.update(before)
+
+
+def provide_game(name: str, target: str) -> None:
+    """Name a game's class as `module:Class`."""
+    _games[name] = target
+
+
+def provide_agents(target: str) -> None:
+    """Name, as `module:function`, a function from a game's class to built-in agents by name."""
+    _agent_providers.append(target)
+
+
+def provide_file_reader(target: str) -> None:
+    """Name, as `module:function`, a function that does `read_agent_file` for some kind of file."""
+    _file_readers.append(target)
+
+
+def read_agent_file(path: Path, game: AnyGame) -> type[AnyAgent] | None:
+    """The agent class for a data file such as a genome, or None if it is no such file.
+
+    Raises `AigError` if it is one but cannot play this game. No code from the file is run.
+    """
+    found = (_resolve(reader)(path, game) for reader in _file_readers)
+    return next((agent_type for agent_type in found if agent_type), None)
+
+
+def is_built_in(game_type: type[AnyGame]) -> bool:
+    """Whether this is one of aig's own games, rather than a user's of the same name."""
+    return game_type.name in _games and find_game(game_type.name) is game_type
+
+
+def game_names() -> list[str]:
+    return list(dict.fromkeys([*_games, *(name for name, _ in _plug_ins("aig.games"))]))
+
+
+def find_game(name: str) -> type[AnyGame]:
+    target = _games.get(name.lower()) or dict(_plug_ins("aig.games")).get(name)
+    if target is None:
+        raise unknown("game", name, game_names())
+    game_type = _resolve(target)
+    if not (isinstance(game_type, type) and issubclass(game_type, Game)):
+        raise AigError(f"The game {name!r} is installed as {target}, which is not a Game class.")
+    return game_type
+
+
+def built_in_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
+    """The agents that come with aig or with installed packages, by name."""
+    game = game_type.name
+    if game_type not in _built_in:
+        found: dict[str, type[AnyAgent]] = {}
+        for provider in _agent_providers:
+            found |= _resolve(provider)(game_type)
+        for target in (target for name, target in _plug_ins("aig.agents") if name == game):
+            _resolve(target)
+            package = target.partition(":")[0]
+            registered = _agents.get(game, {}).items()
+            found |= {
+                name: each for name, each in registered if each.__module__.startswith(package)
+            }
+        for name, agent_type in found.items():
+            agent_type._registered_name = name  # type: ignore[attr-defined]
+        _built_in[game_type] = found
+    return dict(_built_in[game_type])
+
+
+def registered_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
+    """The built-in agents and the user's own, which take precedence, by name."""
+    return built_in_agents(game_type) | _agents.get(game_type.name, {})
+
+
+def _resolve(target: str) -> Any:
+    try:
+        return pkgutil.resolve_name(target)
+    except (ImportError, AttributeError, SyntaxError) as error:
+        raise AigError(f"Cannot load {target}: {error}") from error
+
+
+@functools.cache
+def _plug_ins(group: str) -> list[tuple[str, str]]:
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return [(point.name, point.value) for point in entry_points(group=group)]

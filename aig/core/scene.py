@@ -1,0 +1,103 @@
+"""A picture as data: simple shapes in game units, with y pointing up.
+
+Colours are `#rrggbb` or `#rrggbbaa`. Widths and text sizes are in game units too.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Point = tuple[float, float]
+
+BACKGROUND = "#10141f"
+SURFACE = "#1b2233"
+MUTED = "#4a5878"
+INK = "#e8ecf4"
+GOOD = "#4ade80"
+BAD = "#f87171"
+GOLD = "#facc15"
+_SEAT_COLOURS = ("#38bdf8", "#fb923c", "#c084fc", "#4ade80", "#f472b6", "#facc15", "#2dd4bf")
+
+
+def seat_colour(seat: int) -> str:
+    return _SEAT_COLOURS[seat % len(_SEAT_COLOURS)]
+
+
+class Box(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+class Rect(NamedTuple):
+    """A filled box around its centre, with corners rounded by `radius`."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    colour: str = INK
+    radius: float = 0.0
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+    colour: str = INK
+
+
+class Line(NamedTuple):
+    points: Sequence[Point]
+    width: float
+    colour: str = INK
+
+
+class Polygon(NamedTuple):
+    points: Sequence[Point]
+    colour: str = INK
+
+
+class Text(NamedTuple):
+    """One line, `size` high, with its middle at `y`."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    colour: str = INK
+    align: Literal["left", "centre", "right"] = "centre"
+
+
+Shape = Rect | Circle | Line | Polygon | Text
+
+
+class Scene(NamedTuple):
+    """Shapes, drawn in order, over a backdrop."""
+
+    bounds: Box
+    shapes: Sequence[Shape]
+    backdrop: Sequence[Shape] = ()
+    """Shapes that stay the same throughout a match, so that a recording holds them once."""
+    camera: Box | None = None
+    """The part to look at now, where the whole is too large to follow."""
+    notes: Sequence[str] = ()
+    """Lines for the top left corner, which do not move with the camera."""
+    background: str = BACKGROUND
+
+
+def text_scene(text: str) -> Scene:
+    """A scene of text on a grid, for a game that draws nothing better."""
+    wrap = 80
+    lines = [
+        line[start : start + wrap]
+        for line in text.splitlines()
+        for start in range(0, len(line) or 1, wrap)
+    ]
+    shapes = [
+        Text(0.6 * column, -row, letter, 0.9)
+        for row, line in enumerate(lines)
+        for column, letter in enumerate(line)
+        if letter != " "
+    ]
+    return Scene(Box(-1, -len(lines), 0.6 * max(map(len, lines), default=0) + 0.4, 1), shapes)

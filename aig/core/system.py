@@ -1,0 +1,257 @@
+"""The frame loop."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, TypeVar
+
+import attrs
+
+from aig.core.agent import Agent, AnyAgent, agent_name, require_plays, seat_agent
+from aig.core.errors import AigError
+from aig.core.events import Event, GameOver, ObservationTarget, Observer
+from aig.core.game import AnyGame, Game
+from aig.core.options import require_choice
+from aig.core.result import Fault, MatchResult, PlayerResult
+from aig.core.seeds import agent_seed, game_rng
+from aig.core.view import Seat, StateView
+
+ObserverT = TypeVar("ObserverT", bound=Observer)
+
+FRAMES = "frames"
+"""The stream on which spectators, and no seat, follow the whole state."""
+
+
+@attrs.frozen
+class MatchStarted(Event):
+    stream: ClassVar[str] = FRAMES
+
+    game: AnyGame
+    seed: int
+    names: tuple[str, ...]
+    state: Any
+    """The live state, which later frames change."""
+
+
+@attrs.frozen
+class FramePlayed(Event):
+    """Follows the game's own events of that frame."""
+
+    stream: ClassVar[str] = FRAMES
+
+    frames: int
+    """How many have been played, this one included."""
+    commands: Sequence[Any]
+    state: Any
+
+
+@attrs.frozen
+class MatchEnded(Event):
+    stream: ClassVar[str] = FRAMES
+
+    result: MatchResult
+    state: Any
+
+
+class GameSystem:
+    """Plays one match, which depends only on the game, the seed and the agents.
+
+    With `on_fault="raise"`, an agent's exception or illegal command reaches the caller. With
+    `"forfeit"` it is recorded in the result, and costs that agent the match.
+    """
+
+    def __init__(
+        self, game: AnyGame, seed: int = 0, *, on_fault: Literal["raise", "forfeit"] = "raise"
+    ) -> None:
+        if not isinstance(game, Game):
+            raise AigError(f"GameSystem needs a game such as Pong(), not {game!r}.")
+        require_choice("on_fault", on_fault, ("raise", "forfeit"))
+        scenarios = game.scenarios()
+        if len(scenarios) != 1:
+            raise AigError(
+                f"GameSystem plays one match, but this {game.name} has {len(scenarios)} scenarios."
+                " Choose one with the game's options, or loop over game.scenarios()."
+            )
+        self.game: AnyGame = scenarios[0]
+        self.seed = seed
+        self.events = ObservationTarget()
+        self.frame = 0
+        self.state: Any = None
+        self.result: MatchResult | None = None
+        self.rng = game_rng(seed)
+        self._forfeits = on_fault == "forfeit"
+        self._agents: list[AnyAgent] = []
+        self._names: list[str] = []
+        self._seats: list[Seat] = []
+        self._faults: dict[int, Fault] = {}
+        self._abandoned = False
+
+    def register_agent(self, agent: AnyAgent, name: str | None = None) -> None:
+        """Give an agent the next seat."""
+        if not isinstance(agent, Agent):
+            hint = f": write {agent.__name__}()" if isinstance(agent, type) else ""
+            raise AigError(f"register_agent needs an instance of an Agent subclass{hint}.")
+        require_plays(type(agent), type(self.game))
+        if self._seats:
+            raise AigError("The match has started: it is too late to register an agent.")
+        if any(agent is other for other in self._agents):
+            raise AigError("That agent already has a seat. Make another instance of its class.")
+        if len(self._agents) == (self.game.max_seats or self.game.seats):
+            raise self._wrong_count(len(self._agents) + 1)
+        self._agents.append(agent)
+        self._names.append(agent_name(type(agent)) if name is None else name)
+
+    def attach(self, spectator: ObserverT) -> ObserverT:
+        """Add an observer that holds no seat, and so may see every event."""
+        self.events.attach(spectator)
+        return spectator
+
+    def step(self) -> bool:
+        """Play one frame, and say whether the match goes on."""
+        self._play(until=self.frame + 1)
+        return self.result is None
+
+    def run_game(self) -> MatchResult:
+        """Play the rest of the match."""
+        self._play(until=-1)
+        assert self.result is not None
+        return self.result
+
+    def start(self) -> None:
+        """Set up the match and call `on_start`, unless that is done. Playing does this too."""
+        if self._seats:
+            return
+        game, count = self.game, len(self._agents)
+        if count < game.seats:
+            raise self._wrong_count(count)
+        options = game.public_options
+        self.state = game.start(count, self.rng)
+        self._seats = [Seat(type(game), options, index, count) for index in range(count)]
+        self.events.emit(MatchStarted(game, self.seed, tuple(self._names), self.state), to=())
+        for agent, seat in zip(self._agents, self._seats, strict=True):
+            try:
+                seat_agent(agent, seat, agent_seed(self.seed, seat.index))
+                self.events.attach(agent.observer, seat.index)
+                agent.on_start(self.view(seat.index))
+            except BaseException as error:
+                self._fault(seat.index, error)
+
+    def view(self, seat: int) -> StateView[Any]:
+        """What a seat sees now."""
+        sight = self.game.observe(self.state, seat)
+        return self.game.view_type(sight, self.frame, self._seats[seat])
+
+    def _play(self, until: int) -> None:
+        self.start()
+        if self.result is not None:
+            return
+        # This loop is hot: it looks things up once, and skips the hooks that a game leaves alone.
+        game, state, events, faults = self.game, self.state, self.events, self._faults
+        observe, step, is_over, view, dt = (
+            game.observe,
+            game.step,
+            game.is_over,
+            game.view_type,
+            game.dt,
+        )
+        players = [
+            (seat.index, agent.decide, seat)
+            for agent, seat in zip(self._agents, self._seats, strict=True)
+        ]
+        takes_turns = type(game).acting_seats is not Game.acting_seats
+        legal = game.commands.always_legal if type(game).objection is Game.objection else None
+        watched = events.has_spectator(FRAMES)
+        nobody: list[Any] = [None] * len(players)
+        acting, frame = players, self.frame
+
+        while True:
+            if self._abandoned or is_over(state):
+                self._finish()
+                return
+            if frame == until:
+                return
+            if takes_turns:
+                acting = [players[index] for index in game.acting_seats(state, len(players))]
+            if faults:
+                acting = [player for player in acting if player[0] not in faults]
+            commands = nobody.copy()
+            for index, decide, seat in acting:
+                state_view = view(observe(state, index), frame, seat)
+                try:
+                    command = decide(state_view, dt)
+                    if type(command) is not legal:
+                        command = game.check_command(state, index, command)
+                    commands[index] = command
+                except BaseException as error:
+                    self._fault(index, error)
+            if faults and (self._abandoned or is_over(state)):
+                continue
+            step(state, commands, events)
+            self.frame = frame = frame + 1
+            if watched:
+                events.emit(FramePlayed(frame, commands, state), to=())
+
+    def _fault(self, seat: int, error: BaseException) -> None:
+        if not self._forfeits or stops_everything(error):
+            raise error
+        self._faults[seat] = Fault.from_error(error, self.frame)
+        if not self.game.withdraw(self.state, seat):
+            self._abandoned = True
+
+    def _finish(self) -> None:
+        self.result = result = self._judge()
+        self.events.emit(GameOver(tuple(player.score for player in result.players)))
+        for seat, agent in enumerate(self._agents):
+            if seat not in self._faults:
+                try:
+                    agent.on_end(_without_others_reports(result, seat))
+                except BaseException as error:
+                    self._fault(seat, error)
+                    self.result = self._judge()
+        self.events.emit(MatchEnded(self.result, self.state), to=())
+
+    def _judge(self) -> MatchResult:
+        return judge(self.game, self.state, self.frame, self._names, self._faults, self._abandoned)
+
+    def _wrong_count(self, count: int) -> AigError:
+        game = self.game
+        wanted = f"{game.seats} to {game.max_seats:,}" if game.max_seats else str(game.seats)
+        noun = "agent" if wanted == "1" else "agents"
+        return AigError(f"{game.name} takes {wanted} {noun}, not {count}.")
+
+
+def judge(
+    game: AnyGame,
+    state: Any,
+    frames: int,
+    names: Sequence[str],
+    faults: dict[int, Fault] | None = None,
+    abandoned: bool = False,
+) -> MatchResult:
+    """The result of a match that ended in `state`.
+
+    A seat with a fault scores 0. If the match was abandoned for it, the others score 1.
+    """
+    players = []
+    for seat, name in enumerate(names):
+        if faults and seat in faults:
+            players.append(PlayerResult(name, 0.0, (), faults[seat]))
+        elif abandoned:
+            players.append(PlayerResult(name, 1.0, (1.0,)))
+        else:
+            players.append(PlayerResult(name, game.score(state, seat), game.rank(state, seat)))
+    return MatchResult(frames, tuple(players), game.details(state))
+
+
+def stops_everything(error: BaseException) -> bool:
+    """Whether this is the person at the keyboard stopping the program, and no agent's fault."""
+    return isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit"
+
+
+def _without_others_reports(result: MatchResult, seat: int) -> MatchResult:
+    """An agent learns that another has faulted, but not the lines of its code."""
+    players = tuple(
+        attrs.evolve(player, fault_report=Fault(report.kind, "", report.frame))
+        if (report := player.fault_report) and index != seat
+        else player
+        for index, player in enumerate(result.players)
+    )
+    return attrs.evolve(result, players=players)

@@ -1,0 +1,20 @@
+"""Keeping users' text as text."""
+
+import unicodedata
+
+_DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str, keep: str = "") -> str:
+    """`text` with whatever could steer a terminal escaped, except the characters to `keep`."""
+    return "".join(
+        each.encode("unicode_escape").decode()
+        if each not in keep
+        and (unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") or each in _DIRECTION_CONTROLS)
+        else each
+        for each in text
+    )
+
+
+def plural(count: int, noun: str, nouns: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

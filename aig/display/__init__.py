@@ -1,0 +1,1 @@
+"""Draws scenes: in a window, to a picture, to a GIF."""

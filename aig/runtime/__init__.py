@@ -1,0 +1,1 @@
+"""Finding entrants, loading their code, and running matches here or elsewhere."""

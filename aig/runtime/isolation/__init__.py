@@ -1,0 +1,1 @@
+"""Agents in processes of their own, under limits of time and memory."""
