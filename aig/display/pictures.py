@@ -1,0 +1,41 @@
+"""Scenes as picture files."""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from aig.core.errors import AigError
+from aig.core.files import StrPath, write_atomically
+from aig.core.options import require_between
+from aig.core.scene import Box, Scene
+from aig.display.backend import pygame
+from aig.display.painter import Painter
+from aig.display.shapes import Lens
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".pdf": "PDF"}
+
+
+def size_for(scene: Scene, width: int) -> tuple[int, int]:
+    """A picture's size in the proportions of the scene, within reason."""
+    require_between("width", width, 16, 4000)
+    box = Box(*(scene.camera or scene.bounds))
+    scale = Lens.fitting(box, (width, 2 * width)).scale
+    return width, max(round((box.top - box.bottom) * scale), width // 8)
+
+
+def photograph(painter: Painter, scene: Scene, size: tuple[int, int]) -> Image.Image:
+    """A scene drawn at twice the size and scaled down, which is finer than a window can afford."""
+    surface = pygame.Surface((2 * size[0], 2 * size[1]), depth=32)
+    painter.paint(surface, scene)
+    pixels = pygame.image.tobytes(surface, "RGB")
+    return Image.frombytes("RGB", surface.get_size(), pixels).reduce(2)
+
+
+def save_picture(scene: Scene, path: StrPath, width: int) -> None:
+    kind = _FORMATS.get(Path(path).suffix.lower())
+    if kind is None:
+        raise AigError(f"Cannot draw to {path}: its name must end in one of {', '.join(_FORMATS)}.")
+    content = io.BytesIO()
+    photograph(Painter(), scene, size_for(scene, width)).save(content, kind)
+    write_atomically(path, content.getvalue())
