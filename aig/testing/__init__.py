@@ -1,0 +1,38 @@
+"""The conformance suite: `check_game(MyGame())` finds what a game's author has to fix."""
+
+from collections.abc import Sequence
+
+from aig.core.errors import AigError
+from aig.core.game import AnyGame, Game
+from aig.testing.declarations import check_declarations, check_scenarios
+from aig.testing.matches import check_match
+from aig.testing.trial import STYLES, Trial
+
+__all__ = ["check_game"]
+
+
+def check_game(game: AnyGame, *, matches: int = 6, max_frames: int = 100_000) -> None:
+    """Raise `AssertionError`, saying what to change, if a game breaks the contract of `Game`.
+
+    It plays some `matches` of legal commands, spread over the game's scenarios, and each must end
+    within `max_frames`. An exception from the game's own code passes through.
+    """
+    if not isinstance(game, Game):
+        raise AigError(f"check_game needs a game such as Pong(), not {game!r}.")
+    check_declarations(game)
+    check_scenarios(game)
+    for seed, scenario in enumerate(_spread(game.scenarios(), matches)):
+        crowd = min(game.seats + 2, game.max_seats or game.seats)
+        seats = crowd if seed % 2 else game.seats
+        trial = Trial(scenario, seed, seats, STYLES[seed % len(STYLES)], max_frames)
+        try:
+            check_match(trial)
+        except Exception as error:
+            error.add_note(f"check_game was playing {trial}.")
+            raise
+
+
+def _spread(scenarios: Sequence[AnyGame], count: int) -> list[AnyGame]:
+    """`count` scenarios, evenly from the first to the last."""
+    stride = (len(scenarios) - 1) / max(count - 1, 1)
+    return [scenarios[round(index * stride)] for index in range(count)]

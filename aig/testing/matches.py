@@ -1,0 +1,103 @@
+"""Checks of a whole match."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from aig.core.events import Event, Observer
+from aig.core.system import FRAMES, GameSystem
+from aig.testing.anatomy import are_finite, fingerprint, require
+from aig.testing.declarations import rebuild, through_json
+from aig.testing.moments import check_moment
+from aig.testing.secrecy import check_event
+from aig.testing.trial import Trial
+
+
+def check_match(trial: Trial) -> None:
+    story = _inspected_story(trial)
+    require(
+        _story(trial) == story,
+        "The same seed and commands gave another match. Take all chance from the `rng` given to"
+        " start(), and keep nothing of a match in the game or in a global.",
+    )
+    require(
+        _story(trial, beside=attrs.evolve(trial, seed=trial.seed + 1)) == story,
+        "Two matches at once disturb each other. Keep all that changes in the state, not in the"
+        " game or in a global.",
+    )
+    require(
+        _story(attrs.evolve(trial, game=rebuild(trial.game))) == story,
+        "The game made from portable_options() plays another match. Keep each option as it was"
+        " given, in an attribute of the same name.",
+    )
+
+
+class _Witness(Observer):
+    """Checks the first event of each kind that the game emits."""
+
+    def __init__(self, system: GameSystem) -> None:
+        super().__init__()
+        self._system = system
+        self._kinds: set[type] = set()
+
+    def wants(self, stream: str) -> bool:
+        return stream != FRAMES
+
+    def notify(self, event: Event) -> None:
+        if type(event) not in self._kinds:
+            self._kinds.add(type(event))
+            check_event(event, self._system.state)
+
+
+def _moments(trial: Trial, system: GameSystem, beside: Trial | None = None) -> Iterator[object]:
+    """Play a match, and pause with the state's fingerprint in ever rarer frames and at the end."""
+    neighbour = beside.start() if beside else None
+    pause = 0
+    while system.result is None:
+        if system.frame == pause:
+            pause += 1 + pause // 2
+            yield fingerprint(system.state)
+            if neighbour:
+                neighbour.step()
+        require(
+            system.frame < trial.max_frames,
+            f"The match is not over after {trial.max_frames:,} frames. Every match must end,"
+            " whatever the agents do: count frames in the state, and stop at a limit.",
+        )
+        system.step()
+    yield fingerprint(system.state), fingerprint(system.result)
+
+
+def _story(trial: Trial, beside: Trial | None = None) -> list[object]:
+    return list(_moments(trial, trial.start(), beside))
+
+
+def _inspected_story(trial: Trial) -> list[object]:
+    system = trial.start()
+    system.attach(_Witness(system))
+    story, kept = [], []
+    for moment in _moments(trial, system):
+        story.append(moment)
+        check_moment(system, trial.seats)
+        views = [system.view(seat) for seat in range(trial.seats)]
+        kept.append((views, fingerprint(views)))
+    require(
+        all(fingerprint(views) == then for views, then in kept),
+        "A view that an agent keeps changes later. observe() must return a new snapshot each time.",
+    )
+    _check_result(system)
+    return story
+
+
+def _check_result(system: GameSystem) -> None:
+    result = system.run_game()
+    require(isinstance(result.details, dict), "details() must return a dict.")
+    through_json(result.details, "details()")
+    for player in result.players:
+        require(are_finite([player.score]), f"score() must be a finite number: {player.score!r}.")
+        require(
+            isinstance(player.rank, tuple) and player.rank and are_finite(player.rank),
+            f"rank() must be a tuple of finite numbers: {player.rank!r}.",
+        )
+    lines = [system.game.remark(result), *system.game.summary([result])]
+    require(all(isinstance(line, str) for line in lines), "remark() and summary() give text.")
