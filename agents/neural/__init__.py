@@ -1,1 +1,8 @@
-"""Networks."""
+"""Networks, the genomes that hold their weights, and the agents that they become."""
+
+from aig.agents.neural.agent import NeuralAgent
+from aig.agents.neural.files import load_genome, load_genomes
+from aig.agents.neural.genome import Genome
+from aig.agents.neural.network import Brain, Network
+
+__all__ = ["Brain", "Genome", "Network", "NeuralAgent", "load_genome", "load_genomes"]

@@ -1,7 +1,8 @@
 """The errors that users meet."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 
 class AigError(ValueError):
@@ -26,3 +27,12 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> AigError:
         message += f" Did you mean {' or '.join(repr(by_lower_case[each]) for each in nearest)}?"
     choices = f"Choose from: {', '.join(names)}." if names else "There are none to choose from."
     return AigError(f"{message} {choices}")
+
+
+@contextlib.contextmanager
+def about(source: object) -> Iterator[None]:
+    """Begin the message of any `AigError` raised inside with what it is about, such as a file."""
+    try:
+        yield
+    except AigError as error:
+        raise AigError(f"{source}: {error}") from None

@@ -1,1 +1,9 @@
-"""Compiled."""
+"""Whole matches under numba: a game's own rules, and many networks side by side.
+
+Importing this package does not import numba; the first match does.
+"""
+
+from aig.agents.neural.compiled.batch import Batch, Team, can_compile, play_batches
+from aig.agents.neural.compiled.genomes import play_genomes
+
+__all__ = ["Batch", "Team", "can_compile", "play_batches", "play_genomes"]

@@ -1,0 +1,49 @@
+"""Genomes as agents."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from aig.agents.neural.files import AnyGameOrType, is_genome_file, load_genome
+from aig.agents.neural.genome import Genome
+from aig.agents.neural.network import Brain
+from aig.core.agent import Agent
+from aig.core.files import StrPath
+from aig.core.game import AnyGame
+from aig.core.view import StateView
+
+
+class NeuralAgent(Agent[Any]):
+    """Plays by a genome. Each genome gets a subclass, so that it is an entrant like any other."""
+
+    genome: ClassVar[Genome]
+
+    def __init__(self) -> None:
+        self._forget()
+
+    @staticmethod
+    def load(path: StrPath, game: AnyGameOrType | None = None) -> "NeuralAgent":
+        """An agent for a genome file. Pass `game` if it is your own, and not installed."""
+        return NeuralAgent.class_for(load_genome(path, game), Path(path).stem)()
+
+    @staticmethod
+    def class_for(genome: Genome, name: str = "genome") -> "type[NeuralAgent]":
+        about = f"An evolved {genome.network} network."
+        members = {"genome": genome, "game_type": genome.game_type, "__doc__": about}
+        return type(name, (NeuralAgent,), {**members, "__module__": __name__})
+
+    def on_start(self, state_view: StateView[Any]) -> None:
+        self._forget()
+
+    def decide(self, state_view: StateView[Any], dt: float) -> Any:
+        encoding, sight = self.genome.encoding, state_view.sight
+        return encoding.decode(self._brain(encoding.encode(sight)), sight)
+
+    def _forget(self) -> None:
+        self._brain = Brain(self.genome.network, self.genome.weights)
+
+
+def read_genome_agent(path: Path, game: AnyGame) -> type[NeuralAgent] | None:
+    """The registry's reader for genome files."""
+    if not is_genome_file(path):
+        return None
+    return NeuralAgent.class_for(load_genome(path, game), path.stem)

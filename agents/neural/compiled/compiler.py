@@ -1,0 +1,107 @@
+"""Compiling a loop once, and keeping it in a cache that cannot go stale.
+
+numba's cache notices only changes to the file of the function that it compiles. So each loop is
+cached under a name made from all the code and constants that it can reach.
+"""
+
+import hashlib
+import inspect
+import logging
+import threading
+import types
+from typing import Any
+
+import numba
+from numba.core import event
+from numba.core.errors import NumbaError
+from numba.extending import register_jitable
+
+from aig.agents.neural.compiled import lanes
+from aig.agents.neural.compiled.layout import LANES
+from aig.agents.neural.compiled.loop import Function, Rival, make_loop
+from aig.agents.neural.reach import reach
+from aig.core.errors import AigError
+from aig.core.learning import Encoding, Kernel
+
+_log = logging.getLogger("aig")
+
+# Without its runtime numba counts no references, and with numpy's errors it checks no divisions.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INTRINSICS = hashlib.sha256(inspect.getsource(lanes).encode()).digest(), LANES
+_lock = threading.Lock()
+_known_to_numba: dict[Function, str] = {}
+_loops: dict[str, Function] = {}
+
+_loop: Function
+
+
+def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any, pieces: Any) -> None:
+    _loop(world, matches, nets, rivals, lanes, pieces)  # noqa: F821
+
+
+def compiled_loop(
+    game: str, kernel: Kernel, encoding: Encoding, rival: Rival, arguments: tuple[Any, ...]
+) -> Function:
+    """The loop for these players, compiled for arguments like these. It releases the GIL."""
+    loop = make_loop(kernel, encoding, rival)
+    signature = tuple(map(numba.typeof, arguments))
+    reached = reach([loop, _INTRINSICS, _OPTIONS, [_describe(each) for each in arguments]])
+    with _lock:
+        if reached.digest not in _loops:
+            for function in reached.functions:
+                _introduce(function)
+            _loops[reached.digest] = _compile(game, loop, reached.digest, signature)
+        return _loops[reached.digest]
+
+
+def _introduce(function: Function) -> None:
+    """Let compiled code call a plain function. numba compiles it once in a process, for good."""
+    digest = reach([function]).digest
+    if function not in _known_to_numba:
+        register_jitable(**_OPTIONS, forceinline=True)(function)
+    if _known_to_numba.setdefault(function, digest) != digest:
+        raise AigError(
+            f"Something that {function.__name__} uses has changed since it was compiled."
+            " Run its definition again, or restart Python."
+        )
+
+
+def _describe(argument: Any) -> Any:
+    """The type of an argument, in a form that is the same in every process."""
+    if isinstance(argument, tuple):
+        return type(argument), [_describe(item) for item in argument]
+    return (argument.dtype, argument.ndim) if hasattr(argument, "dtype") else type(argument)
+
+
+def _compile(game: str, loop: Function, digest: str, signature: tuple[Any, ...]) -> Function:
+    # A closure would be part of numba's cache key, and never match; a global is not.
+    entry = types.FunctionType(_entry.__code__, {"__name__": __name__, "_loop": loop})
+    entry.__qualname__ = f"loop_{digest}"
+    try:
+        with event.install_listener("numba:compile", _Announcer(game)):
+            try:
+                compiled: Function = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(
+                    entry
+                )
+            except NumbaError:
+                raise
+            except Exception:  # the cache has no writable folder, or is full or damaged
+                compiled = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
+    except NumbaError as error:
+        raise AigError(f"numba cannot compile the kernel or encoding of {game}:\n{error}") from None
+    return compiled
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Says so when numba really compiles, rather than reading its cache."""
+
+    def __init__(self, game: str) -> None:
+        self._game: str | None = game
+
+    def on_start(self, _: Any) -> None:
+        if self._game:
+            _log.warning("Compiling matches of %s; later runs start from a cache.", self._game)
+        self._game = None
+
+    def on_end(self, _: Any) -> None:
+        pass

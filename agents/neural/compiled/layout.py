@@ -1,0 +1,110 @@
+"""How networks, states and fixtures lie in the arrays that compiled code works on."""
+
+import dataclasses
+import enum
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from aig.agents.neural.activations import ACTIVATIONS
+from aig.agents.neural.network import Network
+
+LANES = 16
+"""Matches in progress per thread: enough to fill vector units, few enough to stay in cache."""
+
+Floats = NDArray[np.float64]
+Records = NDArray[Any]
+
+FIXTURE = np.dtype([(name, np.int64) for name in ("start", "seat", "genome", "rival")])
+"""One match to play: its first state, the seat of its genome, and the genome in the other seat."""
+LANE = np.dtype([(name, np.int64) for name in ("match", "seat", "began")])
+LAYER = np.dtype(
+    [(name, np.int64) for name in ("reads", "fan_in", "writes", "neurons", "memory", "activation")]
+)
+"""A layer reads `fan_in` rows of values from `reads` on, and writes a row for each neuron."""
+
+
+class Nets(NamedTuple):
+    """One network for each lane, all of one layout."""
+
+    layers: Records
+    genomes: Floats
+    """Every genome's weights, one to a row."""
+    weights: Floats
+    """A table of the lanes' weights."""
+    values: Floats
+    """A table of each layer's senders, remembered values and bias, and last of the outputs."""
+    memory: int
+    remembered: int
+    outputs: int
+
+
+class Matches(NamedTuple):
+    """The matches that the threads share, and room for their results."""
+
+    starts: Records
+    fixtures: Records
+    frame_limit: int
+    tickets: NDArray[np.int64]
+    frames: NDArray[np.int64]
+    measures: Floats
+    finals: Records
+    """Empty, unless the final states are wanted."""
+
+
+def make_nets(network: Network, genomes: Floats) -> Nets:
+    layers, bias_rows, row = np.zeros(len(network.layers), LAYER), [], 0
+    for index, layer in enumerate(network.layers):
+        memory = row + layer.senders if layer.remembered else 0
+        activation = list(ACTIVATIONS).index(layer.activation)
+        layers[index] = (row, layer.fan_in, row + layer.fan_in, layer.neurons, memory, activation)
+        row += layer.fan_in
+        if layer.bias:
+            bias_rows.append(row - 1)
+    values = _table(row + network.outputs)
+    values[bias_rows] = 1.0
+    first = network.layers[0]
+    return Nets(layers, genomes, _table(network.size), values, first.senders, first.remembered, row)
+
+
+def _table(rows: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    spare = np.zeros(rows * LANES + 8)
+    first = -spare.ctypes.data % 64 // 8
+    return spare[first : first + rows * LANES].reshape(rows, LANES)
+
+
+def to_records(pieces: Sequence[Any]) -> Records:
+    """Pieces of one class as numpy records, whose fields keep their names in compiled code."""
+    fields = _fields(type(pieces[0]))
+    rows = [tuple(_number(getattr(piece, name)) for name in fields) for piece in pieces]
+    layout = [
+        (name, _KINDS.get(annotation, np.asarray(value).dtype), np.shape(value))
+        for (name, annotation), value in zip(fields.items(), rows[0], strict=True)
+    ]
+    return np.array(rows, np.dtype(layout, align=True))
+
+
+def copy_record(record: Any, piece: Any) -> None:
+    """Set a piece to what a record holds."""
+    for name, value in zip(record.dtype.names, record.item(), strict=True):
+        old = getattr(piece, name)
+        if isinstance(old, list):
+            value = value.tolist()
+        setattr(piece, name, type(old)(value) if isinstance(old, enum.Enum) else value)
+
+
+# A float that starts as the integer 0 must still be a float.
+_KINDS: dict[Any, Any] = dict.fromkeys((float, "float", list[float], "list[float]"), np.float64)
+
+
+def _fields(piece_type: Any) -> dict[str, Any]:
+    fields = attrs.fields(piece_type) if attrs.has(piece_type) else dataclasses.fields(piece_type)
+    return {field.name: field.type for field in fields}
+
+
+def _number(value: Any) -> Any:
+    return value.value if isinstance(value, enum.Enum) else value

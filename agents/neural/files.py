@@ -1,0 +1,103 @@
+"""Reading genomes from every kind of file that holds them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from aig.agents.neural.genome import Genome, checked_weights
+from aig.agents.neural.lists import NPY_MAGIC, looks_numeric, read_npy, readings
+from aig.agents.neural.network import Network
+from aig.core.errors import AigError, about
+from aig.core.files import StrPath, decode_text, parse_json, read_bytes, read_text
+from aig.core.game import AnyGame, Game
+from aig.core.learning import Classic, Encoding
+from aig.core.registry import find_game, game_names
+
+AnyGameOrType = AnyGame | type[AnyGame]
+
+_SNIFFED_BYTES = 65_536
+
+
+def load_genome(path: StrPath, game: AnyGameOrType | None = None) -> Genome:
+    """The genome in a file. Without `game`, the file must say, or its length must show, which."""
+    first, *others = load_genomes(path, game)
+    if others:
+        raise AigError(
+            f"{path} is a population of {len(others) + 1} genomes, not one genome."
+            " `aig evolve --start` takes it, and `--export` writes its best as entrants."
+        )
+    return first
+
+
+def load_genomes(path: StrPath, game: AnyGameOrType | None = None) -> list[Genome]:
+    """The genomes in a file of one, or in a population: a JSON list or the rows of a `.npy`."""
+    game_type = type(game) if isinstance(game, Game) else game
+    content = read_bytes(path, "genome")
+    if content.startswith(NPY_MAGIC):
+        with about(path):
+            data = read_npy(content)
+    elif (text := read_text(path, "genome")).lstrip().startswith(("{", "[")):
+        data = parse_json(text, path)
+    else:
+        with about(path):
+            return [_classic_genome(readings(text), game_type)]
+    is_population = isinstance(data, list) and bool(data) and isinstance(data[0], list | dict)
+    if not is_population:
+        return [_genome(data, game_type, path)]
+    return [
+        _genome(each, game_type, f"{path}, genome {place}")
+        for place, each in enumerate(data, start=1)
+    ]
+
+
+def is_genome_file(path: Path) -> bool:
+    """Whether a file is meant as a genome or a population, sound or not, rather than as a note."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(_SNIFFED_BYTES)
+    except OSError:
+        return False
+    text = decode_text(start)
+    return start.startswith(NPY_MAGIC) or '"aig-genome"' in text or looks_numeric(text)
+
+
+def _genome(data: Any, game_type: type[AnyGame] | None, source: StrPath) -> Genome:
+    if isinstance(data, list):
+        with about(source):
+            return _classic_genome([data], game_type)
+    return Genome.from_json(data, game_type, source)
+
+
+def _classics(
+    game_type: type[AnyGame] | None,
+) -> Iterator[tuple[type[AnyGame], Encoding, Classic, Network]]:
+    for game in [game_type] if game_type else map(find_game, game_names()):
+        for encoding in game.encodings:
+            for classic in encoding.classics:
+                yield game, encoding, classic, Network.of(encoding, classic.architecture)
+
+
+def _classic_genome(readings: Sequence[list[Any]], game_type: type[AnyGame] | None) -> Genome:
+    """The genome that a bare list stands for, going by its length."""
+    fits = [
+        Genome(
+            game, encoding, classic.architecture, classic.arrange(list(checked_weights(numbers)))
+        )
+        for game, encoding, classic, network in _classics(game_type)
+        for numbers in readings
+        if len(numbers) == network.size
+    ]
+    if len(fits) == 1:
+        return fits[0]
+    if fits:
+        options = " or ".join(f"{each.network} for {each.game_type.name}" for each in fits)
+        raise AigError(f"Its numbers are ambiguous: they could be a network of {options}.")
+    count = len(readings[0])
+    for game, _, _, network in _classics(None) if game_type else ():
+        if network.size == count:
+            raise AigError(f"Its {count} numbers are a genome for {game.name}, not for this game.")
+    sizes = ", ".join(
+        f"{network.size} ({game.name}, {network})" for game, _, _, network in _classics(game_type)
+    )
+    known = f"a bare list must have {sizes}" if sizes else "this game takes no bare lists"
+    raise AigError(f"It has {count} numbers, but {known}. Is it cut off?")
