@@ -101,3 +101,8 @@ def require_flag(name: str, value: object) -> None:
 def require_between(name: str, value: object, low: float, high: float) -> None:
     if not isinstance(value, int | float) or not low <= value <= high:
         raise AigError(f"{name} must be a number from {low:,} to {high:,}, not {value!r}.")
+
+
+def require_whole(name: str, value: object, low: int, high: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+        raise AigError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
