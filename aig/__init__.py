@@ -9,6 +9,8 @@ from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import Game
 from aig.core.learning import Architecture, Encoding, Kernel, Training
 from aig.core.registry import register
+from aig.core.replay import Recorder, Replay
+from aig.core.replay_file import load_replay, save_replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult
 from aig.core.system import FramePlayed, GameSystem, MatchEnded, MatchStarted
 from aig.core.vector import Vector2
@@ -39,10 +41,14 @@ __all__ = [
     "Observer",
     "PlayerResult",
     "Ranges",
+    "Recorder",
+    "Replay",
     "StateView",
     "Training",
     "Vector2",
+    "load_replay",
     "register",
+    "save_replay",
     "scene",
 ]
 
@@ -53,3 +59,4 @@ _registry.provide_game("car", "aig.games.car:Car")
 _registry.provide_agents("aig.agents.scripted:scripted_agents")
 _registry.provide_agents("aig.agents.champions:champions")
 _registry.provide_file_reader("aig.agents.neural.agent:read_genome_agent")
+_registry.provide_agents("aig.agents.keyboard:keyboard_agents")

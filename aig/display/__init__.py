@@ -1,9 +1,23 @@
 """Drawing scenes: to a picture, a GIF or a window. pygame is loaded only when one is drawn."""
 
 from aig.core.files import StrPath
+from aig.core.replay import Replay
+from aig.core.result import MatchResult
 from aig.core.scene import Scene
+from aig.core.system import GameSystem
 
-__all__ = ["save_picture"]
+__all__ = ["save_gif", "save_picture", "watch"]
+
+
+def watch(match: GameSystem | Replay) -> MatchResult:
+    """Play a match in a window, in place of `run_game`, or show a replay in one."""
+    from aig.display.viewer import Viewer
+
+    with Viewer() as viewer:
+        if isinstance(match, GameSystem):
+            return viewer.watch(match)
+        viewer.replay(match)
+        return match.result
 
 
 def save_picture(scene: Scene, path: StrPath, width: int = 1200) -> None:
@@ -11,3 +25,19 @@ def save_picture(scene: Scene, path: StrPath, width: int = 1200) -> None:
     from aig.display import pictures
 
     pictures.save_picture(scene, path, width)
+
+
+def save_gif(
+    replay: Replay,
+    path: StrPath,
+    *,
+    width: int = 480,
+    fps: float = 20,
+    speed: float = 1,
+    start: int = 0,
+    stop: int | None = None,
+) -> None:
+    """Draw a replay, from frame `start` to frame `stop`, as a GIF. This needs no display."""
+    from aig.display import gif
+
+    gif.save_gif(replay, path, width, fps, speed, start, stop)

@@ -1,0 +1,198 @@
+"""Replay files: JSON that says what was played, with the frames themselves compressed."""
+
+import base64
+import hashlib
+import inspect
+import json
+import reprlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from aig.core import files, registry
+from aig.core.errors import AigError
+from aig.core.files import StrPath
+from aig.core.game import AnyGame
+from aig.core.replay import Output, Replay
+from aig.core.replay_commands import pack_commands, squeeze, unpack_commands, unsqueeze
+from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
+
+VERSION = 1
+
+
+def save_replay(replay: Replay, path: StrPath) -> None:
+    game, result = replay.game, replay.result
+    data = files.header("replay", VERSION) | {
+        "game": game.name,
+        "rules_version": game.rules_version,
+        "game_file": _game_file(type(game)),
+        "options": game.portable_options(),
+        "seed": replay.seed,
+        "frames": result.frames,
+        "players": [attrs.asdict(player) for player in result.players],
+        "details": dict(result.details),
+        "commands": _as_text(pack_commands(game.commands, replay.commands)),
+        "output": _as_text(squeeze(replay.output)),
+        "states": _as_text(squeeze(sorted(replay.states.items()))),
+    }
+    try:
+        data = json.loads(json.dumps(data))
+    except (TypeError, ValueError) as error:
+        raise AigError(f"Cannot record {game.name}: its options or details: {error}.") from None
+    data["checksum"] = checksum(data)
+    lines = (f' "{key}": {json.dumps(value)}' for key, value in data.items())
+    files.write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def load_replay(path: StrPath, game_type: type[AnyGame] | None = None) -> Replay:
+    """Read a replay. One of a game that is not installed needs that game's class."""
+    data = _read(path)
+    game = _game(data, game_type, path)
+    try:
+        return _replay(data, game)
+    except AigError as error:
+        raise AigError(f"{path} is damaged: {error}") from None
+
+
+def recorded_game_file(path: StrPath) -> Path | None:
+    """The file of a user's own game that a replay was made with, if it is there and unchanged."""
+    match _read(path).get("game_file"):
+        case {"path": str(name), "sha256": str(digest)} if _digest(Path(name)) == digest:
+            return Path(name)
+    return None
+
+
+def checksum(data: Mapping[str, Any]) -> str:
+    content = {key: value for key, value in data.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _game_file(game_type: type[AnyGame]) -> dict[str, str] | None:
+    """Where a game that is not installed comes from."""
+    if game_type.name in registry.game_names() and registry.find_game(game_type.name) is game_type:
+        return None
+    try:
+        path = Path(inspect.getfile(game_type)).resolve()
+    except (TypeError, OSError):  # it was typed into a notebook or a prompt
+        path = Path()
+    return {"path": str(path), "sha256": _digest(path) or ""}
+
+
+def _digest(path: Path) -> str | None:
+    try:
+        if path.suffix.lower() == ".py" and path.is_file():
+            return hashlib.sha256(files.read_bytes(path, "game")).hexdigest()
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def _read(path: StrPath) -> dict[str, Any]:
+    data: dict[str, Any] = files.parse_json(files.read_text(path, "replay"), path)
+    files.check_header(data, "replay", VERSION, path)
+    if data.get("checksum") != checksum(data):
+        raise AigError(f"{path} is damaged: it has changed since it was recorded (wrong checksum).")
+    for key, kind in (("game", str), ("rules_version", int), ("options", dict)):
+        if not isinstance(data.get(key), kind):
+            raise AigError(f"{path} is damaged: {_wrong(key, data.get(key))}")
+    return data
+
+
+def _game(data: Mapping[str, Any], game_type: type[AnyGame] | None, path: StrPath) -> AnyGame:
+    name = data["game"]
+    if game_type is None:
+        if data.get("game_file") or name not in registry.game_names():
+            raise AigError(
+                f"{path} is a replay of a game {name!r} that is not here as it was recorded."
+                " Name the game's file with --game FILE; from Python, pass its class."
+            )
+        game_type = registry.find_game(name)
+    if game_type.name != name:
+        raise AigError(f"{path} is a replay of {name!r}, not of {game_type.name!r}.")
+    if data["rules_version"] != game_type.rules_version:
+        raise AigError(
+            f"{path} was played by version {data['rules_version']} of the rules of {name}, but"
+            f" these are version {game_type.rules_version}: the match would not be the same."
+        )
+    try:
+        (game,) = game_type(**data["options"]).scenarios()
+    except Exception as error:
+        raise AigError(f"{path} has options that {name} refuses: {describe(error)}") from None
+    return game
+
+
+def _replay(data: Mapping[str, Any], game: AnyGame) -> Replay:
+    players = tuple(_player(each) for each in _field(data, "players", list))
+    if not game.seats <= len(players) <= (game.max_seats or game.seats):
+        raise AigError(f"{game.name} cannot have {len(players)} players.")
+    result = MatchResult(_field(data, "frames", int), players, _field(data, "details", dict))
+    commands = unpack_commands(game.commands, _bytes(data, "commands"))
+    if len(commands) != result.frames or (commands and len(commands[0]) != len(players)):
+        raise AigError("its commands do not fit its frames and players.")
+    output = [_output(each, len(players)) for each in _list(data, "output")]
+    states = dict(_state(each) for each in _list(data, "states"))
+    return Replay(game, _field(data, "seed", int), commands, result, output, states)
+
+
+def _player(data: object) -> PlayerResult:
+    match data:
+        case {"name": str(name), "score": score, "rank": list(rank), "fault_report": report} if all(
+            isinstance(each, float) or (isinstance(each, int) and abs(each) < 1e300)
+            for each in (score, *rank)
+        ):
+            return PlayerResult(name, score, tuple(rank), _fault(report))
+    raise AigError(_wrong("player", data))
+
+
+def _fault(data: object) -> Fault | None:
+    match data:
+        case None:
+            return None
+        case {"kind": kind, "message": str(message), "frame": int(frame), "traceback": str(lines)}:
+            if kind in list(FaultKind):
+                return Fault(kind, message, frame, lines)
+    raise AigError(_wrong("fault", data))
+
+
+def _output(data: object, seats: int) -> Output:
+    match data:
+        case [int(frame), int(seat), str(text)] if 0 <= seat < seats:
+            return Output(frame, seat, text)
+    raise AigError(_wrong("output", data))
+
+
+def _state(data: object) -> tuple[int, Any]:
+    match data:
+        case [int(frame), state]:
+            return frame, state
+    raise AigError(_wrong("state", data))
+
+
+def _field(data: Mapping[str, Any], key: str, kind: type) -> Any:
+    if type(data.get(key)) is not kind:
+        raise AigError(_wrong(key, data.get(key)))
+    return data[key]
+
+
+def _list(data: Mapping[str, Any], key: str) -> list[Any]:
+    items = unsqueeze(_bytes(data, key), f"its {key}")
+    if not isinstance(items, list):
+        raise AigError(_wrong(key, items))
+    return items
+
+
+def _bytes(data: Mapping[str, Any], key: str) -> bytes:
+    try:
+        return base64.b64decode(_field(data, key, str), validate=True)
+    except ValueError:
+        raise AigError(_wrong(key, data.get(key))) from None
+
+
+def _as_text(packed: bytes) -> str:
+    return base64.b64encode(packed).decode()
+
+
+def _wrong(what: str, found: object) -> str:
+    return f"{reprlib.repr(found)} cannot be its {what}."

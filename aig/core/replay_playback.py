@@ -1,0 +1,170 @@
+"""Playing a replay: to and fro for a viewer, or straight through to check it."""
+
+import contextlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from aig.core.agent import Agent
+from aig.core.errors import AigError, IllegalCommand
+from aig.core.events import Event, ObservationTarget, Observer
+from aig.core.replay import STATE_INTERVAL, Output, Replay
+from aig.core.replay_states import StateCodec, UnfitState
+from aig.core.result import Forfeit, MatchResult, describe
+from aig.core.scene import Scene
+from aig.core.seeds import game_rng
+from aig.core.system import GameSystem
+
+
+class Playback:
+    """A place in a replay: the `state` after `frame` frames, and the last frame's `events`."""
+
+    def __init__(self, replay: Replay) -> None:
+        self.replay = replay
+        self.game, self.names, self.last = replay.game, replay.names, len(replay.commands)
+        self._codec = StateCodec(replay.game, len(replay.names), replay.seed)
+        self._states = dict(replay.states)
+        self._listener = Observer()
+        self._bus = ObservationTarget()
+        self._bus.attach(self._listener)
+        self._output: dict[int, list[Output]] = defaultdict(list)
+        for each in replay.output:
+            self._output[min(each.frame + 1, self.last)].append(each)
+        self._faults: dict[int, list[int]] = defaultdict(list)
+        for seat, player in enumerate(replay.result.players):
+            if player.fault_report:
+                self._faults[player.fault_report.frame].append(seat)
+        self._rewind()
+
+    @property
+    def commands(self) -> Sequence[Any]:
+        """The commands, by seat, that led to this state."""
+        return self.replay.commands[self.frame - 1] if self.frame else ()
+
+    @property
+    def output(self) -> Sequence[Output]:
+        """What the agents printed while they chose those commands."""
+        return self._output.get(self.frame, ())
+
+    @property
+    def result(self) -> MatchResult | None:
+        return self.replay.result if self.frame == self.last else None
+
+    def step(self) -> None:
+        self.seek(self.frame + 1)
+
+    def scene(self) -> Scene:
+        with self._blaming_the_game():
+            return self.game.scene(self.state, self.names)
+
+    def seek(self, frame: int) -> None:
+        """Go to the state after so many frames, or as near as there is."""
+        frame = min(max(frame, 0), self.last)
+        if frame < self.frame:
+            self._rewind()
+        if frame > self.frame + 1:
+            # Strictly before the frame, which must be played to have its events.
+            self._restore(max((each for each in self._states if each < frame), default=0))
+        with self._blaming_the_game():
+            while self.frame < frame:
+                self._advance()
+
+    def _rewind(self) -> None:
+        self.frame = 0
+        self.events: Sequence[Event] = ()
+        self.state = self._first_state()
+
+    def _first_state(self) -> Any:
+        return self.game.start(len(self.names), game_rng(self.replay.seed))
+
+    def _restore(self, frame: int) -> None:
+        if frame >= self.frame and frame in self._states:
+            try:
+                self.state = self._codec.decode(self._states[frame], self._first_state())
+                self.frame = frame
+            except UnfitState:  # the commands lead there too, if more slowly
+                del self._states[frame]
+
+    def _advance(self) -> None:
+        game = self.game
+        self._withdraw_faulty()
+        if not game.is_over(self.state):  # it may end early where numbers round differently
+            game.step(self.state, list(self.replay.commands[self.frame]), self._bus)
+        self.frame += 1
+        self.events = list(self._listener)
+        if self.frame == self.last:
+            self._withdraw_faulty()
+        if self.frame in self.replay.states:
+            self._restore(self.frame)
+        elif self.frame % STATE_INTERVAL == 0 and self.frame not in self._states:
+            with contextlib.suppress(UnfitState):
+                self._states[self.frame] = self._codec.encode(self.state)
+
+    def _withdraw_faulty(self) -> None:
+        for seat in self._faults.get(self.frame, ()):
+            self.game.withdraw(self.state, seat)
+
+    @contextlib.contextmanager
+    def _blaming_the_game(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise AigError(
+                f"{self.game.name} fails at frame {self.frame} of this replay: {describe(error)}"
+            ) from error
+
+
+def verify(replay: Replay) -> str | None:
+    """Play the commands again from the seed alone, and say how the match differs, if it does."""
+    system = GameSystem(replay.game, replay.seed, on_fault="forfeit")
+    for name in replay.names:
+        system.register_agent(_Echo(replay), name)
+    try:
+        found = system.run_game()
+    except Exception as error:
+        return f"the game fails at frame {system.frame}: {describe(error)}"
+    for now, then in zip(found.players, replay.result.players, strict=True):
+        if now.fault_report and now.fault_report != then.fault_report:
+            return f"{now.name}, frame {now.fault_report.frame}: {now.fault_report.message}"
+    recorded = _facts(replay.result)
+    for what, fact in _facts(found).items():
+        if fact != recorded[what]:
+            return f"the {what} should be {recorded[what]}, but come out as {fact}"
+    return None
+
+
+def _facts(result: MatchResult) -> dict[str, str]:
+    facts = {
+        "frames": result.frames,
+        "scores": [float(player.score) for player in result.players],
+        "ranks": [[float(key) for key in player.rank] for player in result.players],
+        "faults": [player.fault for player in result.players],
+        "details": dict(result.details),
+    }
+    return {what: json.dumps(fact) for what, fact in facts.items()}
+
+
+class _Echo(Agent[Any]):
+    """Gives a seat's recorded commands, and has its recorded fault."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+
+    def on_start(self, state_view: Any) -> None:
+        self._fault_at(0)
+
+    def decide(self, state_view: Any, dt: float) -> Any:
+        frame, commands = state_view.frame, self._replay.commands
+        self._fault_at(frame)
+        if frame >= len(commands) or commands[frame][self.seat] is None:
+            raise IllegalCommand("the game asks for a command, but none is recorded")
+        return commands[frame][self.seat]
+
+    def on_end(self, result: MatchResult) -> None:
+        self._fault_at(result.frames)
+
+    def _fault_at(self, frame: int) -> None:
+        fault = self._replay.result.players[self.seat].fault_report
+        if fault and fault.frame == frame:
+            raise Forfeit(fault)

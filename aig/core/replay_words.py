@@ -1,0 +1,37 @@
+"""A match in words, for the window, GIFs and the report alike."""
+
+import enum
+from typing import Any
+
+from aig.core.game import AnyGame
+from aig.core.result import MatchResult
+
+
+def command_words(command: Any) -> str:
+    if command is None:
+        return ""
+    if isinstance(command, enum.Enum):
+        return command.name.lower().replace("_", " ")
+    if hasattr(command, "_fields") and all(isinstance(each, float) for each in command):
+        return ", ".join(f"{name} {each:+.2f}" for name, each in command._asdict().items())
+    return str(command)
+
+
+def score_words(score: float) -> str:
+    return f"{round(score, 3):g}"
+
+
+def verdict(game: AnyGame, result: MatchResult) -> str:
+    """How a match ended, in a line."""
+    players = result.players
+    if result.winner is not None:
+        outcome = f"{players[result.winner].name} wins"
+    elif all(player.fault for player in players):
+        outcome = ""
+    elif len(players) == 1:
+        outcome = f"{players[0].name} scores {score_words(players[0].score)}"
+    else:
+        outcome = "a draw"
+    faults = [f"{player.name} forfeits ({player.fault})" for player in players if player.fault]
+    remark = game.remark(result) if len(players) == game.seats and not faults else ""
+    return " · ".join(part for part in (outcome, *faults[:2], remark) if part)

@@ -1,0 +1,195 @@
+"""Watching matches and replays, and playing from the keyboard."""
+
+from typing import Any, ClassVar, Self
+
+from aig.core.errors import AigError, IllegalCommand
+from aig.core.replay import Replay
+from aig.core.replay_playback import Playback
+from aig.core.replay_words import verdict
+from aig.core.result import MatchResult
+from aig.core.system import GameSystem
+from aig.display import panels
+from aig.display.painter import Painter
+from aig.display.panels import Hints, Layout
+from aig.display.stage import Live, Stage
+from aig.display.window import Input, Window
+
+LINGER_SECONDS = 2.5
+_SIDE_SHARE = 0.27
+_ARROWS = frozenset(("up", "down", "left", "right"))
+_WATCHING: Hints = (("space", "pause"), ("right", "step"), ("up, down", "speed"), ("N", "skip"))
+_REPLAYING: Hints = (
+    ("space", "pause"),
+    ("left, right", "step"),
+    ("up, down", "speed"),
+    ("0–9, click", "seek"),
+)
+_ALWAYS: Hints = (("C", "camera"), ("I", "panel"), ("F11", "full screen"), ("esc", "close"))
+_PLAYING: Hints = (("tab", "pause"), ("+, -", "speed"), ("F11", "full screen"), ("esc", "close"))
+
+
+class WalkedAway(KeyboardInterrupt):
+    """The person who was playing has closed the window, which is no agent's fault."""
+
+
+class Viewer:
+    """A window that shows one match after another, for a `with` block."""
+
+    current: ClassVar["Viewer | None"] = None
+    """The one that is open. pygame has a single window."""
+
+    def __init__(self) -> None:
+        self.window = Window()
+        self.people: list[int] = []
+        """The seats that are played from the keyboard."""
+        self._painter = Painter()
+        self._speed: float = 1
+        self._whole = False
+        self._side_share = _SIDE_SHARE
+        self._typed: list[str] = []
+        self._prompt = ""
+        self._skipped = False
+
+    def __enter__(self) -> Self:
+        Viewer.current = self
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        Viewer.current = None
+        self.window.close()
+
+    def watch(self, system: GameSystem) -> MatchResult:
+        """Play a match in the window. Once that is closed, the rest is played unseen."""
+        if system.state is not None:
+            raise AigError("This match has started already. Watch one from its beginning.")
+        self.people = []
+        live = Live(system)
+        self._stage = stage = Stage(live, self._speed)
+        system.start()
+        if self.people and system.game.keyboard((), ()) is not None:  # it will not wait for them
+            stage.paused, self._prompt = True, "press any key to start"
+        self._show(LINGER_SECONDS)
+        system.events.detach(live)
+        return system.run_game()
+
+    def replay(self, replay: Replay) -> None:
+        """Show a replay until the window is closed."""
+        self.people = []
+        self._stage = Stage(Playback(replay), self._speed)
+        self._show(float("inf"))
+
+    def command_for(self, seat: int) -> Any:
+        """The command of the person in a seat, waiting for as long as the game wants more keys."""
+        match = self._stage.match
+        game = match.game
+        acting = game.acting_seats(match.state, len(match.names))
+        rivals = [each for each in self.people if each in acting]
+        while not self.window.closed:
+            held, typed = self.window.held | set(self._typed), self._typed
+            if len(rivals) > 1:  # the last has the arrows, and the first all the other keys
+                held = {key for key in held if (key in _ARROWS) == (seat == rivals[-1])}
+                typed = [key for key in typed if key in held]
+            command = game.keyboard(held, typed)
+            if command is not None:
+                self._typed = [key for key in self._typed if key not in typed]
+                try:
+                    command = game.check_command(match.state, seat, command)
+                except IllegalCommand as objection:
+                    self._prompt = str(objection)
+                else:
+                    self._prompt = ""
+                    return command
+            self._turn()
+        raise WalkedAway
+
+    def _show(self, linger: float) -> None:
+        stage, match = self._stage, self._stage.match
+        self._skipped = False
+        self._typed = []
+        while not (self.window.closed or self._skipped) and linger > 0:
+            seconds = self._turn()
+            if match.result and not stage.paused:
+                linger -= seconds
+            if self.people and self._typed and match.game.keyboard((), ()) is None:
+                stage.step()  # a turn answers its key at once
+            else:
+                stage.run(seconds)
+        self._speed = stage.speed
+
+    def _turn(self) -> float:
+        """Draw one picture and obey the keys. Returns the seconds that this took."""
+        layout = Layout.of(self.window.surface, self._side_share)
+        self._paint(layout)
+        seconds = self.window.present()
+        given = self.window.poll()
+        if self.window.closed:
+            return 0
+        if self.people:
+            self._obey_player(given)
+        else:
+            self._obey_spectator(given)
+            self._obey_seeker(given)
+        return seconds
+
+    def _paint(self, layout: Layout) -> None:
+        stage, match = self._stage, self._stage.match
+        game = match.game
+        self._painter.paint(layout.picture, stage.scene(), self._whole)
+        if banner := verdict(game, match.result) if match.result else self._prompt:
+            panels.paint_banner(layout.picture, banner)
+        if layout.side:
+            panels.paint_side(layout.side, layout.em, stage)
+        caption = f"{game.name} {game.scenario}".strip() + ": " + " v ".join(match.names[:4])
+        if self.people:
+            panels.paint_bar(layout, stage, _PLAYING, game.controls or caption)
+        else:
+            hints = _REPLAYING if isinstance(match, Playback) else _WATCHING
+            panels.paint_bar(layout, stage, (*hints, *_ALWAYS), caption)
+        # A screen reader can follow the title, so it says where the match has stopped.
+        stopped = f", paused at frame {match.frame}" if stage.paused else ""
+        speed = f", speed {stage.speed:g}" if stage.speed != 1 else ""
+        self.window.set_title(f"aig {caption}{speed}{stopped}")
+
+    def _obey_player(self, given: Input) -> None:
+        """Nearly every key is the game's."""
+        stage = self._stage
+        for key in given.pressed:
+            if key in ("+", "=", "-"):
+                stage.change_speed(-1 if key == "-" else 1)
+            elif key == "tab" or stage.paused:
+                stage.paused, self._prompt = not stage.paused, ""
+            elif key != "f11":
+                self._typed.append(key)
+
+    def _obey_spectator(self, given: Input) -> None:
+        stage = self._stage
+        for key in given.pressed:
+            if key in ("space", "tab"):
+                stage.paused = not stage.paused
+            elif key in ("up", "+", "=", "down", "-"):
+                stage.change_speed(-1 if key in ("down", "-") else 1)
+            elif key == "c":
+                self._whole = not self._whole
+            elif key == "i":
+                self._side_share = _SIDE_SHARE - self._side_share
+            elif key == "n":
+                self._skipped = isinstance(stage.match, Live)
+        for key in given.repeated:
+            if key in ("right", "."):
+                stage.paused = True
+                stage.step()
+            elif key in ("left", ","):
+                stage.paused = True
+                stage.seek(stage.match.frame - 1)
+
+    def _obey_seeker(self, given: Input) -> None:
+        stage, match = self._stage, self._stage.match
+        if not isinstance(match, Playback):
+            return
+        places = {str(tenths): tenths / 10 for tenths in range(10)} | {"home": 0, "end": 1}
+        shares = [places.get(key) for key in given.pressed]
+        if given.click:
+            shares.append(Layout.of(self.window.surface, 0).share_at(given.click))
+        for share in shares:
+            if share is not None:
+                stage.seek(round(share * match.last))
