@@ -1,7 +1,6 @@
 """What an agent may answer: one of a list (`Choice`) or a few numbers (`Ranges`)."""
 
 import enum
-import math
 import numbers
 import random
 import reprlib
@@ -9,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
-from aig.core.errors import IllegalCommand
+from aig.core.errors import AigError, IllegalCommand
 
 CommandT = TypeVar("CommandT")
 
@@ -66,7 +65,10 @@ class Ranges(Commands[CommandT]):
     """Commands that are a named tuple of numbers, each clipped to its range. NaN is illegal."""
 
     def __init__(self, command: type[CommandT], **ranges: tuple[float, float]) -> None:
-        self.ranges = {field: ranges[field] for field in command._fields}  # type: ignore[attr-defined]
+        fields = getattr(command, "_fields", None)
+        if fields is None or set(fields) != set(ranges):
+            raise AigError("Ranges needs a NamedTuple class, and a (low, high) for each field.")
+        self.ranges: dict[str, tuple[float, float]] = {field: ranges[field] for field in fields}
         self._type = command
         self._make: Callable[..., CommandT] = command
 
@@ -83,7 +85,7 @@ class Ranges(Commands[CommandT]):
             raise IllegalCommand(f"A command is {len(self.ranges)} numbers.")
         clipped = []
         for value, (field, (low, high)) in zip(packed, self.ranges.items(), strict=True):
-            if not isinstance(value, float | numbers.Real) or math.isnan(value):
+            if not isinstance(value, float | numbers.Real) or value != value:  # only NaN is unequal
                 raise IllegalCommand(f"{field} must be a number, not {reprlib.repr(value)}.")
             clipped.append(float(min(max(value, low), high)))
         return self._make(*clipped)

@@ -60,11 +60,14 @@ def parse_options(game: type, settings: list[str]) -> dict[str, Any]:
             raise unknown("option", name, known)
         if not equals:
             raise AigError(f"Option {name} needs a value: write {name}=VALUE.")
-        parameter = known[name]
-        annotated = parameter.annotation is not parameter.empty
-        kind = parameter.annotation if annotated else type(parameter.default)
-        options[name] = _parse(name, text.strip(), kind)
+        options[name] = _parse(name, text.strip(), _kind(known[name]))
     return options
+
+
+def _kind(parameter: inspect.Parameter) -> Any:
+    if parameter.annotation is not parameter.empty:
+        return parameter.annotation
+    return int | float | str | None if parameter.default is None else type(parameter.default)
 
 
 def _parse(name: str, text: str, annotation: Any) -> Any:

@@ -1,5 +1,6 @@
 """The frame loop."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -129,8 +130,9 @@ class GameSystem:
         for agent, seat in zip(self._agents, self._seats, strict=True):
             try:
                 seat_agent(agent, seat, agent_seed(self.seed, seat.index))
-                self.events.attach(agent.observer, seat.index)
                 agent.on_start(self.view(seat.index))
+                # Only now, because on_start may have brought an observer of its own.
+                self.events.attach(agent.observer, seat.index)
             except BaseException as error:
                 self._fault(seat.index, error)
 
@@ -247,11 +249,14 @@ def stops_everything(error: BaseException) -> bool:
 
 
 def _without_others_reports(result: MatchResult, seat: int) -> MatchResult:
-    """An agent learns that another has faulted, but not the lines of its code."""
+    """An agent learns that another has faulted, but not the lines of its code.
+
+    Its details are a copy, so that it cannot change the real result.
+    """
     players = tuple(
         attrs.evolve(player, fault_report=Fault(report.kind, "", report.frame))
         if (report := player.fault_report) and index != seat
         else player
         for index, player in enumerate(result.players)
     )
-    return attrs.evolve(result, players=players)
+    return attrs.evolve(result, players=players, details=copy.deepcopy(result.details))

@@ -1,5 +1,6 @@
 """What an agent is shown."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 import attrs
@@ -38,8 +39,9 @@ class Seat:
 class StateView(Generic[SightT]):
     """A read-only snapshot of what one seat may see.
 
-    It wraps the `sight` that `Game.observe` returned. A game either subclasses it, overriding
-    `_lookup` and adding typed accessors, or observes a dict keyed by `(object, property)`.
+    It wraps the `sight` that `Game.observe` returned. `get_property` reads a dict keyed by
+    `(object, property)`, or else `sight.object.property`, where a hidden object is None. A game
+    may instead subclass it, overriding `_lookup` and adding typed accessors.
     """
 
     __slots__ = ("_frame", "_seat", "_sight")
@@ -87,8 +89,10 @@ class StateView(Generic[SightT]):
 
     def _lookup(self, object: Any, property: Any) -> Any:
         try:
-            return self._sight[object, property]  # type: ignore[index]
-        except (KeyError, TypeError):
+            if isinstance(self._sight, Mapping):
+                return self._sight[object, property]
+            return getattr(getattr(self._sight, object), property)
+        except (AttributeError, KeyError, TypeError):
             raise AccessDenied(f"Seat {self.seat} may not see {property} of {object}.") from None
 
     def simulate(self, mine: Any = None, *others: Any, frames: int = 1) -> Self:
@@ -112,6 +116,8 @@ class StateView(Generic[SightT]):
         while played < frames and not game.is_over(state):
             commands = [None] * seat.count
             for index in game.acting_seats(state, seat.count):
+                if given[index] is None:
+                    raise AigError(f"simulate() needs a command for seat {index}, which acts now.")
                 commands[index] = game.check_command(state, index, given[index])
             game.step(state, commands, unheard)
             played += 1
