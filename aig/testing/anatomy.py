@@ -19,6 +19,7 @@ _ATOMS = (
     *(type(None), int, float, complex, str, bytes, range, np.number, np.bool_),
     *(enum.Enum, pathlib.PurePath, type, types.ModuleType, types.BuiltinFunctionType),
 )
+_SERIES = (tuple, list, deque, set, frozenset)
 _CONTAINERS = (list, dict, set, deque, bytearray, array.array, random.Random)
 
 
@@ -34,14 +35,14 @@ def are_finite(values: Iterable[Any]) -> bool:
 
 def parts(value: Any) -> Iterator[tuple[str, Any]]:
     """What a value holds directly, each with the Python that leads to it, such as `.board`."""
-    if isinstance(value, _ATOMS):
+    if _is_atom(type(value)):
         return
-    if isinstance(value, Mapping):
-        yield from ((f"[{key!r}]", item) for key, item in value.items())
-    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
         yield from ((f".{name}", item) for name, item in value._asdict().items())
-    elif isinstance(value, list | tuple | deque | set | frozenset):
+    elif isinstance(value, _SERIES):
         yield from ((f"[{index}]", item) for index, item in enumerate(value))
+    elif isinstance(value, Mapping):
+        yield from ((f"[{key!r}]", item) for key, item in value.items())
     elif isinstance(value, np.ndarray):
         yield ".base", value.base
     elif isinstance(value, types.MethodType):
@@ -52,6 +53,11 @@ def parts(value: Any) -> Iterator[tuple[str, Any]]:
         for name in (*_slots(value.__class__), *getattr(value, "__dict__", ())):
             with contextlib.suppress(AttributeError):  # a slot that is empty
                 yield f".{name}", object.__getattribute__(value, name)
+
+
+@functools.cache
+def _is_atom(kind: type) -> bool:
+    return issubclass(kind, _ATOMS)
 
 
 @functools.cache
@@ -92,15 +98,16 @@ def fingerprint(value: Any, within: tuple[int, ...] = ()) -> object:
     """A snapshot of a value's content, to compare with another, even if the value has no `==`."""
     if isinstance(value, float):
         return value.hex()  # NaN is not equal to itself
-    if isinstance(value, _ATOMS):
+    if _is_atom(type(value)):
         return value
     if id(value) in within:
         return "cycle", within.index(id(value))
+    inside = (*within, id(value))
+    if isinstance(value, _SERIES):
+        items = [fingerprint(item, inside) for item in value]
+        return frozenset(items) if isinstance(value, set | frozenset) else tuple(items)
     if isinstance(value, np.ndarray | bytearray | array.array):
-        return bytes(value) if isinstance(value, bytearray) else value.tobytes()
+        return np.asarray(value).tobytes()
     if isinstance(value, random.Random):
         return value.getstate()
-    inside = (*within, id(value))
-    if isinstance(value, set | frozenset):
-        return frozenset(fingerprint(item, inside) for item in value)
     return tuple((step, fingerprint(part, inside)) for step, part in parts(value))

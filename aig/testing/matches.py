@@ -55,7 +55,7 @@ def _moments(trial: Trial, system: GameSystem, beside: Trial | None = None) -> I
     pause = 0
     while system.result is None:
         if system.frame == pause:
-            pause += 1 + pause // 2
+            pause += 1 + pause * 3 // 4
             yield fingerprint(system.state)
             if neighbour:
                 neighbour.step()

@@ -15,19 +15,15 @@ from aig.testing.anatomy import fingerprint, reachable, require, shared
 
 
 def check_view(game: AnyGame, state: Any, view: StateView[Any]) -> None:
-    in_view = reachable(view, "view")
+    in_view = reachable(view.options, "view.options") | reachable(view.sight, "view.sight")
     for path, value in in_view.values():
         require(not isinstance(value, Game), f"{path} is the game, which agents must not hold.")
         require(
             not isinstance(value, random.Random),
             f"{path} is a random stream, from which an agent could tell what chance will bring.",
         )
-    in_sight = reachable(view.sight, "sight")
-    if sharing := shared(in_sight, reachable(state, "state") | reachable(game, "game")):
-        raise AssertionError(
-            f"{sharing}, so an agent could change it. observe() must return a copy, such as a"
-            " tuple."
-        )
+    if sharing := shared(in_view, reachable(state, "state") | reachable(game, "game")):
+        raise AssertionError(f"{sharing}, so an agent could change it. Show a copy, or a tuple.")
     _require_portable(view.sight, "The sight that observe() returns")
     _check_tokens(view)
     if view.frame == 0:
