@@ -1,1 +1,73 @@
-"""The `aig` command: one thin module per subcommand."""
+"""The `aig` command: one thin module for each subcommand.
+
+Those modules import what they need inside their functions, so that `aig --help` is quick.
+"""
+
+import io
+import os
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from aig.core.errors import AigError
+from aig.core.text import printable
+from aig.core.version import VERSION
+
+COMMANDS = {
+    "list": "aig.cli.listing:list_",
+    "new": "aig.cli.new:new",
+    "play": "aig.cli.play:play",
+}
+"""Each subcommand's function, in the order of the help."""
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_aig)
+    for name, target in COMMANDS.items():
+        app.command(name)(pkgutil.resolve_name(target))
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"aig {VERSION}")
+        raise typer.Exit
+
+
+def _aig(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """AI-versus-AI games: write an agent, run a tournament, evolve a network."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit: with status 2 for a user's mistake, and 130 for Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            make_app()(arguments, prog_name="aig")
+        finally:
+            sys.stdout.flush()
+    except AigError as error:
+        print("Error:", printable(str(error), keep="\n"), file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

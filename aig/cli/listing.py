@@ -1,0 +1,87 @@
+"""`aig list`"""
+
+import inspect
+import typing
+from typing import Annotated, Any, Literal
+
+from typer import Argument
+
+from aig.cli.options import Json, Settings
+from aig.cli.terminal import note, say, say_json, say_table
+from aig.core.errors import AigError
+from aig.core.game import AnyGame
+from aig.core.options import parameters
+from aig.core.registry import find_game, game_names, registered_agents
+
+
+def list_(
+    game_name: Annotated[
+        str | None, Argument(metavar="[GAME]", help="A game's name, or its Python file.")
+    ] = None,
+    settings: Settings = None,
+    as_json: Json = False,
+) -> None:
+    """List the games, or one game's options, agents, levels and tracks."""
+    from aig.runtime.games import load_game
+
+    if game_name is None:
+        _list_games(as_json)
+    else:
+        _list_game(load_game(game_name, settings or []), as_json)
+
+
+def _list_games(as_json: bool) -> None:
+    games = []
+    for name in game_names():
+        try:
+            game_type = find_game(name)
+        except AigError as error:
+            note(str(error))
+            continue
+        agents = list(registered_agents(game_type))
+        games.append({"name": name, "about": _about(game_type), "agents": agents})
+    if as_json:
+        say_json({"games": games})
+        return
+    rows = [(game["name"], game["about"], ", ".join(game["agents"])) for game in games]
+    say_table(("Game", "", "Agents"), rows)
+    say("\n`aig list GAME` says more about one.")
+
+
+def _list_game(game: AnyGame, as_json: bool) -> None:
+    agents = {name: _about(each) for name, each in registered_agents(type(game)).items()}
+    if as_json:
+        listings = {
+            listing.title: [dict(zip(listing.columns, row, strict=True)) for row in listing.rows]
+            for listing in game.listings()
+        }
+        about = {"name": game.name, "about": _about(type(game)), "options": dict(game.options)}
+        say_json(about | {"agents": list(agents), "listings": listings})
+        return
+    say(f"{game.name}: {_about(type(game))}".removesuffix(": "))
+    if options := parameters(type(game)):
+        say()
+        rows = [(name, _spelt(each.default), _choices(each)) for name, each in options.items()]
+        say_table(("Option", "Default", "Change with --set OPTION=VALUE"), rows)
+    if agents:
+        say()
+        say_table(("Agent", ""), agents.items())
+    for listing in game.listings():
+        say(f"\n{listing.title}")
+        say_table(listing.columns, listing.rows)
+
+
+def _about(thing: type) -> str:
+    return (vars(thing).get("__doc__") or "").strip().partition("\n")[0]
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _choices(option: inspect.Parameter) -> str:
+    if typing.get_origin(option.annotation) is Literal:
+        return ", ".join(map(str, typing.get_args(option.annotation)))
+    return "true, false" if isinstance(option.default, bool) else ""

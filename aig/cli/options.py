@@ -1,0 +1,47 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+GameName = Annotated[
+    str, Argument(metavar="GAME", help="A game's name, or the Python file that holds it.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Set an option of the game. May be repeated."),
+]
+Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+JobCount = Annotated[
+    int | None,
+    Option("--jobs", metavar="N", help="How many cores to use.  [default: all]"),
+]
+Out = Annotated[
+    Path | None,
+    Option(
+        "--out",
+        metavar="DIR",
+        help="The folder for the results. Name it again to resume.  [default: a new one in runs/]",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+]
+
+LoadTime = Annotated[
+    float, Option("--load-time", metavar="SECONDS", help="The time that an agent has to load.")
+]
+Clock = Annotated[
+    float, Option("--clock", metavar="SECONDS", help="An agent's bank of time in each match.")
+]
+Increment = Annotated[
+    float, Option("--increment", metavar="SECONDS", help="Added to the bank in each frame.")
+]
+Memory = Annotated[float, Option("--memory", metavar="MIB", help="The memory that an agent has.")]
+InProcess = Annotated[
+    bool,
+    Option("--in-process", help="Run agents in this process, without limits, to use breakpoints."),
+]

@@ -1,0 +1,102 @@
+"""`aig play`"""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Argument, Option
+
+from aig.cli.options import GameName, Json, Seed, Settings
+from aig.cli.terminal import fault_text, note, say, say_json
+from aig.core.events import Event, Observer
+from aig.core.game import AnyGame
+from aig.core.result import MatchResult
+from aig.core.system import FramePlayed, MatchEnded, MatchStarted
+from aig.core.text import plural, printable
+
+
+def play(
+    game_name: GameName,
+    specs: Annotated[
+        list[str],
+        Argument(metavar="ENTRANT...", help="Names, files or folders. An empty seat is filled."),
+    ],
+    settings: Settings = None,
+    seed: Seed = 0,
+    narrate: Annotated[bool, Option("--narrate", help="Tell what happens in each frame.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Play a match, or one on each level or track.
+
+    Agents run in this process and without limits, so prints appear at once and breakpoints work.
+    """
+    from aig.runtime.entrants import fill_seats, find_entrants
+    from aig.runtime.games import load_game
+    from aig.runtime.matches import Match
+
+    # With --json, stdout is for results alone.
+    chatter = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
+    with chatter:
+        game = load_game(game_name, settings or [])
+        entrants = fill_seats(game, find_entrants(game, specs))
+    results: list[MatchResult] = []
+    for scenario in game.scenarios():
+        with chatter, Match(scenario, entrants, seed) as match:
+            if narrate:
+                match.system.attach(_Narrator(scenario))
+            result = match.finish().result
+        _report(scenario, result, as_json)
+        _report_faults(result, results)
+        results.append(result)
+    if not as_json:
+        for line in game.summary(results):
+            say(line)
+
+
+def _report(game: AnyGame, result: MatchResult, as_json: bool) -> None:
+    if as_json:
+        say_json(result.to_json() | {"scenario": game.scenario})
+    else:
+        say(result_line(game, result))
+
+
+def result_line(game: AnyGame, result: MatchResult) -> str:
+    scores = ", ".join(
+        printable(player.name)
+        + (f" forfeits ({player.fault})" if player.fault else f" {round(player.score, 3):g}")
+        for player in result.players
+    )
+    line = f"{scores} after {plural(result.frames, 'frame')}"
+    if result.winner is not None:
+        line += f": {printable(result.players[result.winner].name)} wins"
+    if remark := game.remark(result):
+        line += f" ({remark})"
+    return f"{game.scenario}: {line}" if game.scenario else line
+
+
+def _report_faults(result: MatchResult, earlier: Sequence[MatchResult]) -> None:
+    """Show each fault once, however many levels it spoils."""
+    shown = [player.fault_report for each in earlier for player in each.players]
+    for player in result.players:
+        if player.fault_report and player.fault_report not in shown:
+            shown.append(player.fault_report)
+            sys.stdout.flush()
+            note(fault_text(player.name, player.fault_report))
+
+
+class _Narrator(Observer):
+    """Prints each frame's events and, if the game has one, its picture."""
+
+    def __init__(self, game: AnyGame) -> None:
+        super().__init__()
+        self._game = game
+        self._frame = 0
+
+    def notify(self, event: Event) -> None:
+        if isinstance(event, MatchStarted | FramePlayed):
+            self._frame = event.frames if isinstance(event, FramePlayed) else 0
+            if sketch := self._game.sketch(event.state):
+                say(f"{sketch}\n")
+        elif not isinstance(event, MatchEnded):
+            say(f"frame {self._frame}: {event}")

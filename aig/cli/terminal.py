@@ -1,0 +1,73 @@
+"""Writing to the terminal: results to stdout, progress to stderr, and users' text as text."""
+
+import contextlib
+import json
+import sys
+import textwrap
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from aig.core.result import Fault
+from aig.core.text import printable
+
+
+def say(text: str = "") -> None:
+    print(printable(text, keep="\n\t"))
+
+
+def note(text: str) -> None:
+    print(printable(text, keep="\n\t"), file=sys.stderr)
+
+
+def say_json(data: object) -> None:
+    print(json.dumps(data, default=_plain), flush=True)
+
+
+def _plain(value: object) -> object:
+    """A game's details may hold numpy's numbers and arrays."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def say_table(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[int] = ()
+) -> None:
+    """Plain columns, which nothing wraps or cuts. Those numbered in `right` are set flush right."""
+    from rich.cells import cell_len
+
+    table = [[printable(str(cell)) for cell in row] for row in (columns, *rows) if row]
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    for number, row in enumerate(table):
+        cells = []
+        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - cell_len(cell))
+            cells.append(padding + cell if index in right else cell + padding)
+        line = "  ".join(cells).rstrip()
+        is_heading = columns and number == 0 and sys.stdout.isatty() and sys.platform != "win32"
+        print(f"\x1b[1m{line}\x1b[0m" if is_heading else line)
+
+
+def fault_text(name: str, fault: Fault) -> str:
+    """A fault as its author needs it: what, when, and on which of their lines."""
+    when = "" if fault.kind == "load" else f" in frame {fault.frame:,}"
+    lines = textwrap.indent(fault.traceback + textwrap.indent(fault.message, "  "), "  ")
+    return f"{printable(name)}: {fault.kind} fault{when}\n{lines}"
+
+
+@contextlib.contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A function of the steps done and their total, which draws a bar if stderr is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.TextColumn(title, markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    ) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

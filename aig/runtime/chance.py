@@ -1,0 +1,72 @@
+"""The global generators of `random` and numpy, which agents use although they have their own."""
+
+import contextlib
+import random
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+from aig.core.seeds import derive_seed
+
+
+class Dice:
+    """One seeded stream of the global generators. Several can take turns in a process."""
+
+    _held: ClassVar["Dice | None"] = None
+
+    def __init__(self, seed: int) -> None:
+        import numpy as np
+
+        self._put_down()
+        seed = derive_seed(seed, "global")
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        self._fresh = self._state = _get_state()
+        Dice._held = self
+
+    def take(self) -> None:
+        """Make the global generators go on from where this stream stopped."""
+        if Dice._held is not self:
+            self._put_down()
+            _set_state(self._state)
+            Dice._held = self
+
+    @property
+    def thrown(self) -> bool:
+        """Whether anything has been drawn from this stream."""
+        return (_get_state() if Dice._held is self else self._state) != self._fresh
+
+    @staticmethod
+    def _put_down() -> None:
+        if Dice._held is not None:
+            Dice._held._state = _get_state()
+            Dice._held = None
+
+
+@contextlib.contextmanager
+def borrowed_generators() -> Iterator[None]:
+    """Give the caller its global generators back as they were, whatever `Dice` did to them."""
+    before = _get_state()
+    try:
+        yield
+    finally:
+        Dice._put_down()
+        _set_state(before)
+
+
+def was_drawn_from(rng: object, seed: int) -> bool:
+    return not isinstance(rng, random.Random) or rng.getstate() != random.Random(seed).getstate()
+
+
+def _get_state() -> tuple[Any, ...]:
+    import numpy as np
+
+    state: Any = np.random.get_state()
+    return random.getstate(), state[0], state[1].tobytes(), *state[2:]
+
+
+def _set_state(state: tuple[Any, ...]) -> None:
+    import numpy as np
+
+    python, kind, key, position, has_gauss, gauss = state
+    random.setstate(python)
+    np.random.set_state((kind, memoryview(key).cast("I").tolist(), position, has_gauss, gauss))  # type: ignore[arg-type]

@@ -1,0 +1,88 @@
+"""Running jobs here, on this machine's cores, or on a cluster."""
+
+import contextlib
+import os
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from aig.core.errors import AigError
+from aig.runtime.parcels import Parcel
+from aig.runtime.worker import Worker, outcome
+
+T = TypeVar("T")
+
+MAX_JOBS = 1024
+
+
+class Jobs(Executor):
+    """Runs each job as it is submitted. Subclasses run them elsewhere, `workers` at a time.
+
+    There, a job may refer to lambdas, to classes from a notebook, to a game from a file and to
+    entrants. A worker lasts as long as the executor, so it may keep things between jobs.
+    """
+
+    workers = 1
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        future: Future[T] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def close(self) -> None:
+        """Stop the workers, and abandon the jobs that have not finished."""
+
+
+class _LocalJobs(Jobs):
+    def __init__(self, workers: int) -> None:
+        self.workers = workers
+        self._threads = ThreadPoolExecutor(workers)
+        self._all = [Worker() for _ in range(workers)]
+        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return self._threads.submit(self._run, Parcel.of((fn, args, kwargs)))
+
+    def _run(self, job: Parcel) -> Any:
+        worker = self._idle.get()
+        try:
+            reply = worker.run(job)
+        finally:
+            self._idle.put(worker)
+        return outcome(reply)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._all:
+            worker.dismiss()
+        for worker in self._all:
+            worker.close()
+        self._threads.shutdown()
+
+
+def count_jobs(jobs: int | None) -> int:
+    """How many jobs to run at once: by default, one for each core that we may use."""
+    if jobs is None:
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+    if not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS:
+        raise AigError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
+    return jobs
+
+
+@contextlib.contextmanager
+def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Jobs]:
+    """An executor: on the Dask cluster at `scheduler`, in `jobs` processes or, for one, here."""
+    count = count_jobs(jobs)
+    executor = _LocalJobs(count) if count > 1 else Jobs()
+    with contextlib.closing(executor):
+        yield executor

@@ -1,0 +1,119 @@
+"""A process that runs jobs, and ends when the one that started it does.
+
+It is a plain subprocess: `multiprocessing` would import the user's script again, and Dask's
+workers may not use it.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Mapping
+from typing import IO, Any
+
+import cloudpickle
+
+from aig.core.errors import AigError
+from aig.runtime.parcels import Parcel
+
+
+def start_python(
+    module: str, environment: Mapping[str, str], **options: Any
+) -> subprocess.Popen[bytes]:
+    """Run a module's `main` with our import path, fixed string hashing, and no part in Ctrl-C."""
+    path = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
+    program = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import main; main()"
+    return subprocess.Popen(
+        [sys.executable, "-c", program, *path],
+        env={**os.environ, "PYTHONHASHSEED": "0", **environment},
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        **options,
+    )
+
+
+class Worker:
+    """The near end of a worker process."""
+
+    def __init__(self, environment: Mapping[str, str] = {}) -> None:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = start_python(__name__, environment, **pipes)
+
+    def run(self, job: Parcel) -> bytes:
+        """Call a parcel of `(function, args, kwargs)`. `outcome` opens what this returns."""
+        process = self._process
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            reply: bytes = pickle.load(process.stdout)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise AigError(
+                f"A worker process ended unexpectedly, with status {process.wait()}."
+                " The machine may have run out of memory."
+            ) from None
+        return reply
+
+    def dismiss(self) -> None:
+        """Tell it to end, even in the middle of a job."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        try:
+            self._process.wait(timeout=2)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        assert self._process.stdout
+        self._process.stdout.close()
+
+
+def outcome(reply: bytes) -> Any:
+    """What a job returned. Raises what it raised."""
+    value, error = pickle.loads(reply)
+    if error is not None:
+        raise error
+    return value
+
+
+def main() -> None:
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    jobs: queue.SimpleQueue[Parcel] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    with contextlib.suppress(OSError):
+        while True:
+            reply = _attempt(jobs.get())
+            sys.stdout.flush()
+            pickle.dump(reply, replies)
+            replies.flush()
+    os._exit(0)
+
+
+def _listen(requests: IO[bytes], jobs: queue.SimpleQueue[Parcel]) -> None:
+    try:
+        while True:
+            jobs.put(pickle.load(requests))
+    finally:
+        os._exit(0)
+
+
+def _attempt(job: Parcel) -> bytes:
+    try:
+        function, args, kwargs = job.open()
+        return bytes(cloudpickle.dumps((function(*args, **kwargs), None)))
+    except Exception as error:
+        report = traceback.format_exc()
+        error.add_note(f"In a worker process:\n{report}")
+        try:
+            return bytes(cloudpickle.dumps((None, error)))
+        except Exception:
+            return pickle.dumps((None, RuntimeError(report)))
