@@ -1,0 +1,76 @@
+"""The inputs and outputs of Sujimichi's networks, whose genome files therefore play as they are."""
+
+from collections.abc import Sequence
+
+from aig.core.learning import Architecture, Classic, Encoding
+from aig.games.tower.floor import FULL_HEALTH, can
+from aig.games.tower.names import Action, Command, Direction, Sense, spoken
+from aig.games.tower.senses import IS_CAPTIVE, IS_ENEMY, IS_WALL, Sight
+
+_SIDES = (Direction.LEFT, Direction.FORWARD, Direction.RIGHT, Direction.BACKWARD)
+_ACTIONS = (Action.WALK, Action.ATTACK, Action.REST, Action.RESCUE, Action.PIVOT, Action.SHOOT)
+
+
+def closeness(sight: Sight, direction: Direction, flag: int) -> float:
+    _, second, third = sight.look[direction.value]
+    beyond = 0.6 if second & flag else 0.3 if third & flag else 0.0
+    return 1.0 + beyond if sight.feel[direction.value] & flag else beyond
+
+
+def around(sight: Sight, flag: int) -> tuple[float, float, float, float]:
+    if not can(sight.abilities, Sense.FEEL):
+        corridor = 1.0 if flag == IS_WALL else 0.0
+        return corridor, 0.0, corridor, 0.0
+    return (
+        closeness(sight, Direction.LEFT, flag),
+        closeness(sight, Direction.FORWARD, flag),
+        closeness(sight, Direction.RIGHT, flag),
+        closeness(sight, Direction.BACKWARD, flag),
+    )
+
+
+def wounds(sight: Sight) -> float:
+    """The part of its health that the warrior knows it has lost."""
+    return (FULL_HEALTH - sight.health) / FULL_HEALTH if can(sight.abilities, Sense.HEALTH) else 0.0
+
+
+def encode(sight: Sight) -> tuple[float, ...]:
+    armed = 1.0 if can(sight.abilities, Action.SHOOT) else 0.0
+    own = (armed, wounds(sight), 1.0 if sight.hurt else 0.0, 1.0)
+    return around(sight, IS_WALL) + around(sight, IS_ENEMY) + around(sight, IS_CAPTIVE) + own
+
+
+def decode(outputs: Sequence[float], sight: Sight) -> Command:
+    along, across = outputs[0], outputs[1]
+    if abs(along) > abs(across):
+        direction = Direction.FORWARD if along > 0 else Direction.BACKWARD
+    else:
+        direction = Direction.LEFT if across > 0 else Direction.RIGHT
+    best = 0
+    for index in range(1, len(_ACTIONS)):
+        if outputs[2 + index] > outputs[2 + best]:
+            best = index
+    action = _ACTIONS[best]
+    return Command(action, Direction.FORWARD if action is Action.REST else direction)
+
+
+def original(*hidden: int) -> Architecture:
+    sine = "sine-per-connection"
+    return Architecture(hidden=hidden, activation=sine, output_activation=sine, bias=False)
+
+
+CLASSIC = Encoding(
+    name="classic",
+    inputs=(
+        *(f"{thing} {spoken(side)}" for thing in ("wall", "enemy", "captive") for side in _SIDES),
+        "can shoot",
+        "wounds",
+        "hurt",
+        "one",
+    ),
+    outputs=("forward or backward", "left or right", *map(spoken, _ACTIONS)),
+    encode=encode,
+    decode=decode,
+    architecture=Architecture(hidden=(6,), bias=False),
+    classics=[Classic(original(6)), Classic(original()), Classic(original(6, 6))],
+)

@@ -1,0 +1,143 @@
+"""What the warrior senses, as numbers, in the subset of Python that numba compiles.
+
+A locked sense is never consulted, so nothing in a sight depends on it.
+"""
+
+from typing import NamedTuple
+
+from aig.games.tower.floor import (
+    NOBODY,
+    NOWHERE,
+    WALL,
+    WARRIOR,
+    Floor,
+    Plan,
+    can,
+    distance,
+    heading_to,
+    occupant,
+    stride,
+)
+from aig.games.tower.names import Sense
+from aig.games.tower.rules import CAPTIVE
+
+UNKNOWN = 0
+IS_WALL, IS_EMPTY, IS_STAIRS, IS_CAPTIVE, IS_ENEMY, IS_TICKING = (1 << bit for bit in range(6))
+KIND_SHIFT = 6
+"""A space is these flags, with the kind of its unit in the bits above them."""
+
+Line = tuple[int, int, int]
+
+
+class Sound(NamedTuple):
+    """A unit that the warrior hears."""
+
+    space: int
+    direction: int
+    """`NOWHERE` while that sense is locked."""
+    distance: int
+
+
+SILENCE = Sound(UNKNOWN, NOWHERE, UNKNOWN)
+_DARK = (UNKNOWN, UNKNOWN, UNKNOWN)
+
+
+class Sight(NamedTuple):
+    """Directions are the values of `Direction`. What is locked is `UNKNOWN` or `NOWHERE`."""
+
+    abilities: int
+    health: int
+    hurt: bool
+    """Whether health is lower than at the previous decision."""
+    feel: tuple[int, int, int, int]
+    look: tuple[Line, Line, Line, Line]
+    stairs: int
+    nearest_ticking: Sound
+    nearest_captive: Sound
+    nearest_monster: Sound
+    """Without the sense of distance, the "nearest" is the first that is heard."""
+    listen: tuple[Sound, ...]
+    """Empty in compiled matches, which cannot allocate."""
+
+
+def observe(plan: Plan, floor: Floor, seat: int) -> Sight:
+    """All of the sight but `listen`."""
+    abilities = plan.abilities
+    health, hurt = UNKNOWN, False
+    if can(abilities, Sense.HEALTH):
+        health, hurt = floor.health[WARRIOR], floor.health[WARRIOR] < floor.earlier_health
+    stairs = NOWHERE
+    if can(abilities, Sense.DIRECTION_OF_STAIRS):
+        stairs = direction_of(floor, plan.stairs)
+    ahead, right = glance(plan, floor, 0), glance(plan, floor, 1)
+    behind, left = glance(plan, floor, 2), glance(plan, floor, 3)
+    feel = (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN)
+    if can(abilities, Sense.FEEL):
+        feel = (ahead[0], right[0], behind[0], left[0])
+    look = (
+        (ahead, right, behind, left) if can(abilities, Sense.LOOK) else (_DARK, _DARK, _DARK, _DARK)
+    )
+    ticking, captive, monster = nearest_sounds(plan, floor)
+    return Sight(abilities, health, hurt, feel, look, stairs, ticking, captive, monster, ())
+
+
+def observe_all(plan: Plan, floor: Floor) -> Sight:
+    sight = observe(plan, floor, 0)
+    if not can(plan.abilities, Sense.LISTEN):
+        return sight
+    others = (unit for unit in range(1, len(plan.kinds)) if floor.health[unit] > 0)
+    return sight._replace(listen=tuple(hear(plan, floor, unit) for unit in others))
+
+
+def space_at(plan: Plan, floor: Floor, square: int) -> int:
+    unit = occupant(plan, floor, square)
+    if unit == WALL:
+        return IS_WALL
+    stairs = IS_STAIRS if square == plan.stairs else 0
+    if unit == NOBODY:
+        return stairs | IS_EMPTY
+    state = (IS_CAPTIVE if floor.bound[unit] else IS_ENEMY) | (
+        IS_TICKING if plan.fuses[unit] else 0
+    )
+    return stairs | state | plan.kinds[unit] << KIND_SHIFT
+
+
+def glance(plan: Plan, floor: Floor, direction: int) -> Line:
+    here, step = floor.square, stride(floor.facing + direction)
+    return (
+        space_at(plan, floor, here + step),
+        space_at(plan, floor, here + 2 * step),
+        space_at(plan, floor, here + 3 * step),
+    )
+
+
+def direction_of(floor: Floor, square: int) -> int:
+    return (heading_to(floor.square, square) - floor.facing) % 4
+
+
+def hear(plan: Plan, floor: Floor, unit: int) -> Sound:
+    square = plan.squares[unit]
+    return Sound(
+        space_at(plan, floor, square),
+        direction_of(floor, square) if can(plan.abilities, Sense.DIRECTION_OF) else NOWHERE,
+        distance(floor.square, square) if can(plan.abilities, Sense.DISTANCE_OF) else UNKNOWN,
+    )
+
+
+def nearest_sounds(plan: Plan, floor: Floor) -> tuple[Sound, Sound, Sound]:
+    """The nearest captive with a fuse, captive without one, and monster."""
+    ticking = captive = monster = SILENCE
+    for unit in range(1, len(plan.kinds) if can(plan.abilities, Sense.LISTEN) else 0):
+        if floor.health[unit] > 0:
+            sound = hear(plan, floor, unit)
+            if plan.fuses[unit]:
+                ticking = nearer(ticking, sound)
+            elif plan.kinds[unit] == CAPTIVE:
+                captive = nearer(captive, sound)
+            else:
+                monster = nearer(monster, sound)
+    return ticking, captive, monster
+
+
+def nearer(first: Sound, second: Sound) -> Sound:
+    return second if first.space == UNKNOWN or second.distance < first.distance else first
