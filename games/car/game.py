@@ -1,0 +1,201 @@
+"""The car as a `Game`."""
+
+import os
+import random
+from collections.abc import Collection, Sequence
+from typing import Any, ClassVar, Self
+
+import attrs
+
+from aig.core.commands import Ranges
+from aig.core.errors import AigError
+from aig.core.events import ObservationTarget
+from aig.core.game import Game, Listing
+from aig.core.learning import Kernel, Training
+from aig.core.options import require_flag
+from aig.core.result import MatchResult
+from aig.core.scene import Scene
+from aig.core.text import plural
+from aig.games.car import catalogue, rules
+from aig.games.car.catalogue import ALL, COURSES, DRAWN_NUMBERS, RANDOM, Entry, Tracks
+from aig.games.car.encodings import CLASSIC, RICH
+from aig.games.car.names import Command
+from aig.games.car.rules import DRIVING, ENDINGS, Measures, Race, Racer, Sight
+from aig.games.car.scene import draw
+from aig.games.car.track import Pose, Track
+from aig.games.car.view import CarView
+
+JITTER = Pose(x=0.3, y=0.3, heading=5.0)
+"""The most by which a start differs from the track's own, either way."""
+
+
+def _without_path_objects(track: Tracks) -> Tracks:
+    """Options are plain data. The dot keeps a file from being taken for a built-in name."""
+    if isinstance(track, list | tuple):
+        return [_path_as_text(each) for each in track]
+    return _path_as_text(track)  # type: ignore[no-any-return]
+
+
+def _path_as_text(value: Any) -> Any:
+    return os.path.join(os.curdir, value) if isinstance(value, os.PathLike) else value  # noqa: PTH118
+
+
+@attrs.frozen
+class Car(Game[Race, CarView, Command]):
+    """Race along a track, by five distance sensors, without touching a wall."""
+
+    seats = 1
+    max_seats = 10_000
+    commands = Ranges(Command, turn=(-1.0, 1.0), engine=(-1.0, 1.0))
+    idle_command = Command()
+    view_type = CarView
+    hidden_options = ("track",)
+    starter = "aig.games.car.starter"
+    controls = "left and right, or A and D, steer; up or W accelerates; down or S brakes"
+    encodings = (RICH, CLASSIC)
+    kernel: ClassVar[Kernel] = Kernel(
+        split=lambda game, race: (game.track_of(race).world, race.cars[0]),
+        observe=rules.observe,
+        step=rules.step,
+        is_over=rules.is_over,
+        measure=rules.measure,
+    )
+    dt = rules.DT
+
+    track: Tracks = attrs.field(default=RANDOM, converter=_without_path_objects, hash=False)
+    jitter: bool = True
+    _entries: tuple[Entry, ...] = attrs.field(init=False, repr=False, eq=False)
+
+    def __attrs_post_init__(self) -> None:
+        require_flag("jitter", self.jitter)
+        object.__setattr__(self, "_entries", catalogue.find_tracks(self.track))
+
+    # The rules
+
+    def start(self, seats: int, rng: random.Random) -> Race:
+        entry, *others = self._entries
+        if others:
+            raise AigError("A race is on one track: choose one, or loop over game.scenarios().")
+        race = Race([], entry.number)
+        if entry.track is None and entry.number is None:
+            race.generated = DRAWN_NUMBERS[int(rng.random() * len(DRAWN_NUMBERS))]
+        track = self.track_of(race)
+        pose = _jittered(track, rng) if self.jitter else track.start
+        for seat in range(seats):
+            car = Racer(seat, *pose)
+            rules.sense(track.plain_world, car, *rules.forward(car.heading))
+            race.cars.append(car)
+        return race
+
+    def track_of(self, state: Race) -> Track:
+        """The track that a race is on."""
+        return self._entries[0].track or catalogue.generated(state.generated)
+
+    def acting_seats(self, state: Race, seats: int) -> list[int]:
+        return [car.seat for car in state.cars if car.ending == DRIVING]
+
+    def observe(self, state: Race, seat: int) -> Sight:
+        return rules.observe(self.track_of(state).plain_world, state.cars[seat], seat)
+
+    def step(self, state: Race, commands: Sequence[Command], events: ObservationTarget) -> None:
+        world = self.track_of(state).plain_world
+        for car in state.cars:
+            if car.ending == DRIVING:
+                rules.step(world, car, commands, events)
+
+    def is_over(self, state: Race) -> bool:
+        return all(map(rules.is_over, state.cars))
+
+    def score(self, state: Race, seat: int) -> float:
+        return state.cars[seat].completion
+
+    def rank(self, state: Race, seat: int) -> tuple[float, ...]:
+        return rules.rank(state.cars[seat])
+
+    def details(self, state: Race) -> dict[str, Any]:
+        return {
+            "track": self.track_of(state).name,
+            "endings": [ENDINGS[car.ending] for car in state.cars],
+            "seconds": [rules.seconds(car) for car in state.cars],
+        }
+
+    def withdraw(self, state: Race, seat: int) -> bool:
+        state.cars[seat].ending = rules.WITHDRAWN
+        return True
+
+    # Options and scenarios
+
+    def portable_options(self) -> dict[str, Any]:
+        tracks = [entry.portable for entry in self._entries]
+        return {"track": tracks if len(tracks) > 1 else tracks[0], "jitter": self.jitter}
+
+    def scenarios(self) -> Sequence[Self]:
+        if len(self._entries) == 1:
+            return [self]
+        return [attrs.evolve(self, track=entry.portable) for entry in self._entries]
+
+    @property
+    def scenario(self) -> str:
+        return self._entries[0].name if len(self._entries) == 1 else ""
+
+    # For people
+
+    def scene(self, state: Race, names: Sequence[str]) -> Scene:
+        return draw(self.track_of(state), state, names)
+
+    def keyboard(self, held: Collection[str], pressed: Sequence[str]) -> Command:
+        def down(*keys: str) -> float:
+            return float(any(key in held for key in keys))
+
+        return Command(down("right", "d") - down("left", "a"), down("up", "w") - down("down", "s"))
+
+    def remark(self, result: MatchResult) -> str:
+        endings = zip(result.details["endings"], result.details["seconds"], strict=True)
+        return ", ".join(f"{ending} after {seconds:.2f} s" for ending, seconds in endings)
+
+    def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
+        lines = []
+        for seat, player in enumerate(results[0].players if results else ()):
+            times = [
+                each.details["seconds"][seat]
+                for each in results
+                if each.details["endings"][seat] == "finished"
+            ]
+            if len(results) > 1:
+                finished = f"{player.name} finished {len(times)} of {plural(len(results), 'track')}"
+                lines.append(finished + (f", in {sum(times):.2f} s." if times else "."))
+            if all(
+                each.details["endings"][seat] == "stalled" and each.players[seat].score < 0.01
+                for each in results
+            ):
+                lines.append(
+                    f"{player.name} got nowhere. A car stalls after 7 s without a checkpoint:"
+                    " try Command(turn=0.0, engine=0.3)."
+                )
+        return lines
+
+    def listings(self) -> Sequence[Listing]:
+        courses = [catalogue.course(name) for name in COURSES]
+        rows = [(each.name, round(each.world.length), each.description) for each in courses]
+        choices = [
+            (ALL, "", "Each of the courses above"),
+            (RANDOM, "", "A fresh generated track for each seed"),
+            (f"{RANDOM}:7", "", f"One generated track; {RANDOM}:1-100 is a hundred"),
+            ("PATH", "", "A track file, or a folder of them"),
+        ]
+        return [Listing("Tracks", ("track", "length", "description"), [*rows, *choices])]
+
+    # For learning
+
+    def measure(self, state: Race, seat: int) -> Measures:
+        return rules.measure(self.track_of(state).plain_world, state.cars[seat], seat)
+
+    def training(self) -> Training:
+        return Training()
+
+
+def _jittered(track: Track, rng: random.Random) -> Pose:
+    """A start near the track's own, or that one itself if the other would touch a wall."""
+    nudges = [most * (2 * rng.random() - 1) for most in JITTER]
+    pose = Pose(*(exact + nudge for exact, nudge in zip(track.start, nudges, strict=True)))
+    return pose if track.has_room(pose) else track.start

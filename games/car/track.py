@@ -1,0 +1,72 @@
+"""A track's geometry, however it was written."""
+
+import functools
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+
+from aig.core.scene import Point
+from aig.games.car.grid import Edge, Grid, build_grid, touches
+from aig.games.car.rules import HALF_LENGTH, HALF_WIDTH, World, forward
+
+Outline = Sequence[Point]
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    heading: float
+    """In degrees, counter-clockwise from +x."""
+
+
+class Disc(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Track:
+    name: str
+    description: str = ""
+    start: Pose
+    checkpoints: Sequence[Disc]
+    """In the order of taking, lap after lap. The first only marks the start."""
+    laps: int = 1
+    walls: Sequence[Outline] = ()
+    """Solid polygons."""
+    fences: Sequence[Outline] = ()
+    """Lines, which stop a car as walls do."""
+    road: Outline = ()
+    """The ground between the fences, which is only for show."""
+
+    def edges(self) -> list[Edge]:
+        lines = [*self.fences, *([*wall, wall[0]] for wall in self.walls)]
+        return [edge for line in lines for edge in pairwise(line)]
+
+    @functools.cached_property
+    def world(self) -> World:
+        """For compiled matches."""
+        x, y, radius = (np.array(each, np.float64) for each in zip(*self.checkpoints, strict=True))
+        dx, dy = np.diff(x, prepend=x[0]), np.diff(y, prepend=y[0])
+        travelled = np.cumsum(np.sqrt(dx * dx + dy * dy))
+        grid = build_grid(self.edges())
+        return World(grid, len(x), x, y, radius, travelled, float(travelled[-1]))
+
+    @functools.cached_property
+    def plain_world(self) -> World:
+        """The same numbers for the frame loop, which reads them as Python's own."""
+        return World(Grid(*_plain(self.world.grid)), *_plain(self.world[1:]))
+
+    def has_room(self, pose: Pose) -> bool:
+        """Whether a car in this pose is clear of every edge."""
+        cos, sin = forward(pose.heading)
+        grid = self.plain_world.grid
+        return not touches(grid, pose.x, pose.y, cos, sin, HALF_LENGTH, HALF_WIDTH)
+
+
+def _plain(values: Sequence[Any]) -> list[Any]:
+    return [each.data if isinstance(each, np.ndarray) else each for each in values]
