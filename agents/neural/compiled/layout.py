@@ -93,12 +93,14 @@ def copy_record(record: Any, piece: Any) -> None:
     for name, value in zip(record.dtype.names, record.item(), strict=True):
         old = getattr(piece, name)
         if isinstance(old, list):
-            value = value.tolist()
+            value = (value.astype(bool) if value.dtype == np.uint8 else value).tolist()
         setattr(piece, name, type(old)(value) if isinstance(old, enum.Enum) else value)
 
 
 # A float that starts as the integer 0 must still be a float.
 _KINDS: dict[Any, Any] = dict.fromkeys((float, "float", list[float], "list[float]"), np.float64)
+# numba has no arrays of bools within records.
+_KINDS |= dict.fromkeys((list[bool], "list[bool]"), np.uint8)
 
 
 def _fields(piece_type: Any) -> dict[str, Any]:
