@@ -16,7 +16,7 @@ class Human(Agent[Any]):
     interactive = True
 
     def on_start(self, state_view: Any) -> None:
-        _viewer().people.append(self.seat)
+        _viewer().people.seats.append(self.seat)
 
     def decide(self, state_view: Any, dt: float) -> Any:
         return _viewer().command_for(self.seat)
@@ -30,5 +30,5 @@ def _viewer() -> "Viewer":
     from aig.display.viewer import Viewer
 
     if Viewer.current is None:
-        raise AigError("human plays in a window: use aig play --watch, or aig.display.watch().")
+        raise AigError("human plays in a window: use aig play, or aig.display.watch().")
     return Viewer.current

@@ -10,7 +10,7 @@ from aig.core.game import Game
 from aig.core.learning import Architecture, Encoding, Kernel, Training
 from aig.core.registry import register
 from aig.core.replay import Recorder, Replay
-from aig.core.replay_file import load_replay, save_replay
+from aig.core.replay_file import load_replays, save_replays
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult
 from aig.core.system import FramePlayed, GameSystem, MatchEnded, MatchStarted
 from aig.core.vector import Vector2
@@ -46,9 +46,9 @@ __all__ = [
     "StateView",
     "Training",
     "Vector2",
-    "load_replay",
+    "load_replays",
     "register",
-    "save_replay",
+    "save_replays",
     "scene",
 ]
 
@@ -60,3 +60,4 @@ _registry.provide_agents("aig.agents.scripted:scripted_agents")
 _registry.provide_agents("aig.agents.champions:champions")
 _registry.provide_file_reader("aig.agents.neural.agent:read_genome_agent")
 _registry.provide_agents("aig.agents.keyboard:keyboard_agents")
+_registry.provide_file_reader("aig.agents.neat:read_neat_agent")

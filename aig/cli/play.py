@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -24,6 +25,10 @@ def play(
     ],
     settings: Settings = None,
     seed: Seed = 0,
+    watch: Annotated[bool, Option("--watch", help="Show it in a window.")] = False,
+    record: Annotated[
+        Path | None, Option("--record", metavar="FILE", help="Save it, for `aig replay`.")
+    ] = None,
     narrate: Annotated[bool, Option("--narrate", help="Tell what happens in each frame.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -31,6 +36,7 @@ def play(
 
     Agents run in this process and without limits, so prints appear at once and breakpoints work.
     """
+    from aig.cli.audience import Audience
     from aig.runtime.entrants import fill_seats, find_entrants
     from aig.runtime.games import load_game
     from aig.runtime.matches import Match
@@ -41,14 +47,15 @@ def play(
         game = load_game(game_name, settings or [])
         entrants = fill_seats(game, find_entrants(game, specs))
     results: list[MatchResult] = []
-    for scenario in game.scenarios():
-        with chatter, Match(scenario, entrants, seed) as match:
-            if narrate:
-                match.system.attach(_Narrator(scenario))
-            result = match.finish().result
-        _report(scenario, result, as_json)
-        _report_faults(result, results)
-        results.append(result)
+    with Audience(watch or any(each.interactive for each in entrants), record) as audience:
+        for scenario in game.scenarios():
+            with chatter, Match(scenario, entrants, seed) as match:
+                if narrate:
+                    match.system.attach(_Narrator(scenario))
+                result = audience.follow(match)
+            _report(scenario, result, as_json)
+            _report_faults(result, results)
+            results.append(result)
     if not as_json:
         for line in game.summary(results):
             say(line)

@@ -1,7 +1,7 @@
 """A match on record: enough to play it again without its agents."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -24,6 +24,13 @@ class Output(NamedTuple):
     frame: int
     seat: int
     text: str
+
+
+def merged_output(seats: Iterable[Iterable[tuple[int, str]]]) -> list[Output]:
+    """Each seat's (frame, text) pairs as one list."""
+    return sorted(
+        Output(frame, seat, text) for seat, printed in enumerate(seats) for frame, text in printed
+    )
 
 
 @attrs.frozen
@@ -49,7 +56,6 @@ class Recorder(CommandLog):
 
     def __init__(self) -> None:
         super().__init__()
-        self.output: list[Output] = []
         self._states: dict[int, Any] = {}
         self._start: MatchStarted | None = None
         self._result: MatchResult | None = None
@@ -76,4 +82,4 @@ class Recorder(CommandLog):
         if self._start is None or self._result is None:
             raise AigError("There is no replay until the match has ended.")
         game, seed = self._start.game, self._start.seed
-        return Replay(game, seed, self.frames, self._result, self.output, self._states)
+        return Replay(game, seed, self.frames, self._result, states=self._states)

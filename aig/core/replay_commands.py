@@ -50,9 +50,17 @@ def unpack_commands(commands: Commands[Any], packed: bytes) -> Frames:
     return list(zip(*unpacked, strict=True))
 
 
+def as_json(data: object) -> str:
+    """A game's scores and details may hold numpy's numbers and arrays."""
+    return json.dumps(
+        data,
+        separators=(",", ":"),
+        default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
+    )
+
+
 def squeeze(data: object) -> bytes:
-    """JSON data, compressed."""
-    return zlib.compress(json.dumps(data, separators=(",", ":")).encode())
+    return zlib.compress(as_json(data).encode())
 
 
 def unsqueeze(packed: bytes, what: str) -> Any:

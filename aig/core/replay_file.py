@@ -5,55 +5,59 @@ import hashlib
 import inspect
 import json
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from aig.core import files, registry
-from aig.core.errors import AigError
+from aig.core.errors import AigError, about
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
 from aig.core.replay import Output, Replay
-from aig.core.replay_commands import pack_commands, squeeze, unpack_commands, unsqueeze
+from aig.core.replay_commands import as_json, pack_commands, squeeze, unpack_commands, unsqueeze
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
 
 VERSION = 1
+MAX_MATCHES = 1_000
 
 
-def save_replay(replay: Replay, path: StrPath) -> None:
-    game, result = replay.game, replay.result
+def save_replays(replays: Sequence[Replay], path: StrPath) -> None:
+    """Write one or more matches of one game, such as a match on each of its levels."""
+    if len({type(replay.game) for replay in replays}) != 1:
+        raise AigError("A replay file holds one or more matches, all of one game.")
+    require_room_for_replays(path)
+    game = replays[0].game
     data = files.header("replay", VERSION) | {
         "game": game.name,
         "rules_version": game.rules_version,
         "game_file": _game_file(type(game)),
-        "options": game.portable_options(),
-        "seed": replay.seed,
-        "frames": result.frames,
-        "players": [attrs.asdict(player) for player in result.players],
-        "details": dict(result.details),
-        "commands": _as_text(pack_commands(game.commands, replay.commands)),
-        "output": _as_text(squeeze(replay.output)),
-        "states": _as_text(squeeze(sorted(replay.states.items()))),
+        "matches": [_match_json(replay) for replay in replays],
     }
-    try:
-        data = json.loads(json.dumps(data))
-    except (TypeError, ValueError) as error:
-        raise AigError(f"Cannot record {game.name}: its options or details: {error}.") from None
-    data["checksum"] = checksum(data)
-    lines = (f' "{key}": {json.dumps(value)}' for key, value in data.items())
-    files.write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    data = json.loads(as_json(data))
+    text = json.dumps(data | {"checksum": checksum(data)})
+    if len(text) >= files.MAX_BYTES:
+        raise AigError(f"Cannot write {path}: the limit is {files.MAX_BYTES // 2**20} MiB.")
+    files.write_atomically(path, text + "\n")
 
 
-def load_replay(path: StrPath, game_type: type[AnyGame] | None = None) -> Replay:
-    """Read a replay. One of a game that is not installed needs that game's class."""
+def require_room_for_replays(path: StrPath) -> None:
+    """Only a replay may be replaced: `--record mine.py` is a slip, and would cost an agent."""
+    with files.writing(path):
+        if Path(path).exists():
+            with Path(path).open("rb") as file:
+                start = files.decode_text(file.read(4096))
+            if start and '"aig-replay"' not in start:
+                raise AigError(f"{path} is there already, and is not a replay. Choose a new name.")
+
+
+def load_replays(path: StrPath, game_type: type[AnyGame] | None = None) -> list[Replay]:
+    """The matches in a replay file. A game that is not installed needs its class to be passed."""
     data = _read(path)
-    game = _game(data, game_type, path)
-    try:
-        return _replay(data, game)
-    except AigError as error:
-        raise AigError(f"{path} is damaged: {error}") from None
+    game_type = _game_type(data, game_type, path)
+    with about(f"{path} is damaged"):
+        return [_replay(each, game_type) for each in data["matches"]]
 
 
 def recorded_game_file(path: StrPath) -> Path | None:
@@ -67,6 +71,20 @@ def recorded_game_file(path: StrPath) -> Path | None:
 def checksum(data: Mapping[str, Any]) -> str:
     content = {key: value for key, value in data.items() if key != "checksum"}
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _match_json(replay: Replay) -> dict[str, Any]:
+    game, result = replay.game, replay.result
+    return {
+        "options": game.portable_options(),
+        "seed": replay.seed,
+        "frames": result.frames,
+        "players": [attrs.asdict(player) for player in result.players],
+        "details": dict(result.details),
+        "commands": _as_text(pack_commands(game.commands, replay.commands)),
+        "output": _as_text(squeeze(replay.output)),
+        "states": _as_text(squeeze(sorted(replay.states.items()))),
+    }
 
 
 def _game_file(game_type: type[AnyGame]) -> dict[str, str] | None:
@@ -94,13 +112,17 @@ def _read(path: StrPath) -> dict[str, Any]:
     files.check_header(data, "replay", VERSION, path)
     if data.get("checksum") != checksum(data):
         raise AigError(f"{path} is damaged: it has changed since it was recorded (wrong checksum).")
-    for key, kind in (("game", str), ("rules_version", int), ("options", dict)):
-        if not isinstance(data.get(key), kind):
+    for key, kind in (("game", str), ("rules_version", int), ("matches", list)):
+        if not isinstance(data.get(key), kind) or data[key] == []:
             raise AigError(f"{path} is damaged: {_wrong(key, data.get(key))}")
+    if len(data["matches"]) > MAX_MATCHES:
+        raise AigError(f"{path} holds too many matches: the limit is {MAX_MATCHES:,}.")
     return data
 
 
-def _game(data: Mapping[str, Any], game_type: type[AnyGame] | None, path: StrPath) -> AnyGame:
+def _game_type(
+    data: Mapping[str, Any], game_type: type[AnyGame] | None, path: StrPath
+) -> type[AnyGame]:
     name = data["game"]
     if game_type is None:
         if data.get("game_file") or name not in registry.game_names():
@@ -116,14 +138,21 @@ def _game(data: Mapping[str, Any], game_type: type[AnyGame] | None, path: StrPat
             f"{path} was played by version {data['rules_version']} of the rules of {name}, but"
             f" these are version {game_type.rules_version}: the match would not be the same."
         )
+    return game_type
+
+
+def _game(options: Mapping[str, Any], game_type: type[AnyGame]) -> AnyGame:
     try:
-        (game,) = game_type(**data["options"]).scenarios()
+        (game,) = game_type(**options).scenarios()
     except Exception as error:
-        raise AigError(f"{path} has options that {name} refuses: {describe(error)}") from None
+        raise AigError(f"{game_type.name} refuses its options: {describe(error)}") from None
     return game
 
 
-def _replay(data: Mapping[str, Any], game: AnyGame) -> Replay:
+def _replay(data: object, game_type: type[AnyGame]) -> Replay:
+    if not isinstance(data, dict):
+        raise AigError(_wrong("match", data))
+    game = _game(_field(data, "options", dict), game_type)
     players = tuple(_player(each) for each in _field(data, "players", list))
     if not game.seats <= len(players) <= (game.max_seats or game.seats):
         raise AigError(f"{game.name} cannot have {len(players)} players.")

@@ -1,7 +1,6 @@
 """Playing a replay: to and fro for a viewer, or straight through to check it."""
 
 import contextlib
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from aig.core.agent import Agent
 from aig.core.errors import AigError, IllegalCommand
 from aig.core.events import Event, ObservationTarget, Observer
 from aig.core.replay import STATE_INTERVAL, Output, Replay
+from aig.core.replay_commands import as_json
 from aig.core.replay_states import StateCodec, UnfitState
 from aig.core.result import Forfeit, MatchResult, describe
 from aig.core.scene import Scene
@@ -18,7 +18,7 @@ from aig.core.system import GameSystem
 
 
 class Playback:
-    """A place in a replay: the `state` after `frame` frames, and the last frame's `events`."""
+    """A place in a replay: the `state` after `frame` frames, and the `events` that led to it."""
 
     def __init__(self, replay: Replay) -> None:
         self.replay = replay
@@ -30,7 +30,7 @@ class Playback:
         self._bus.attach(self._listener)
         self._output: dict[int, list[Output]] = defaultdict(list)
         for each in replay.output:
-            self._output[min(each.frame + 1, self.last)].append(each)
+            self._output[min(each.frame, self.last)].append(each)
         self._faults: dict[int, list[int]] = defaultdict(list)
         for seat, player in enumerate(replay.result.players):
             if player.fault_report:
@@ -39,8 +39,8 @@ class Playback:
 
     @property
     def commands(self) -> Sequence[Any]:
-        """The commands, by seat, that led to this state."""
-        return self.replay.commands[self.frame - 1] if self.frame else ()
+        """The commands, by seat, that the agents gave on seeing this state."""
+        return self.replay.commands[self.frame] if self.frame < self.last else ()
 
     @property
     def output(self) -> Sequence[Output]:
@@ -142,7 +142,7 @@ def _facts(result: MatchResult) -> dict[str, str]:
         "faults": [player.fault for player in result.players],
         "details": dict(result.details),
     }
-    return {what: json.dumps(fact) for what, fact in facts.items()}
+    return {what: as_json(fact) for what, fact in facts.items()}
 
 
 class _Echo(Agent[Any]):

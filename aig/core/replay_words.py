@@ -1,10 +1,19 @@
-"""A match in words, for the window, GIFs and the report alike."""
+"""How a match is put to people, in the window, GIFs and the report alike."""
 
 import enum
 from typing import Any
 
-from aig.core.game import AnyGame
+from aig.core.game import AnyGame, Game
 from aig.core.result import MatchResult
+
+TURN_SECONDS = 0.1
+"""A frame as long as this is a turn, and nothing glides from one to the next."""
+
+
+def frame_seconds(game: AnyGame) -> float:
+    """How long to show a frame. A game of turns that never set its `dt` would flash past."""
+    takes_turns = type(game).acting_seats is not Game.acting_seats and not game.max_seats
+    return 0.5 if takes_turns and game.dt == Game.dt else game.dt
 
 
 def command_words(command: Any) -> str:

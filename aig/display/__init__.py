@@ -1,5 +1,7 @@
 """Drawing scenes: to a picture, a GIF or a window. pygame is loaded only when one is drawn."""
 
+from collections.abc import Sequence
+
 from aig.core.files import StrPath
 from aig.core.replay import Replay
 from aig.core.result import MatchResult
@@ -16,7 +18,7 @@ def watch(match: GameSystem | Replay) -> MatchResult:
     with Viewer() as viewer:
         if isinstance(match, GameSystem):
             return viewer.watch(match)
-        viewer.replay(match)
+        viewer.replay([match])
         return match.result
 
 
@@ -28,7 +30,7 @@ def save_picture(scene: Scene, path: StrPath, width: int = 1200) -> None:
 
 
 def save_gif(
-    replay: Replay,
+    replays: Sequence[Replay],
     path: StrPath,
     *,
     width: int = 480,
@@ -37,7 +39,7 @@ def save_gif(
     start: int = 0,
     stop: int | None = None,
 ) -> None:
-    """Draw a replay, from frame `start` to frame `stop`, as a GIF. This needs no display."""
+    """Draw replays, each from frame `start` to frame `stop`, as one GIF. This needs no display."""
     from aig.display import gif
 
-    gif.save_gif(replay, path, width, fps, speed, start, stop)
+    gif.save_gif(replays, path, width, fps, speed, start, stop)

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -11,18 +12,25 @@ from aig.core.files import StrPath, write_atomically
 from aig.core.options import require_between
 from aig.core.replay import Replay
 from aig.core.replay_playback import Playback
+from aig.core.replay_words import frame_seconds
 from aig.display.painter import Painter
 from aig.display.pictures import photograph, size_for
 
 MAX_PIXELS = 400_000_000
 """In all pictures together: each takes a byte of memory until the file is written."""
 _COLOURS = 63
-_LAST_PICTURE_MS = 1500
+_ENDING_MS = 1200
 _SAMPLES = 8
 
 
+class _Shot(NamedTuple):
+    playback: Playback
+    frame: int
+    milliseconds: int
+
+
 def save_gif(
-    replay: Replay,
+    replays: Sequence[Replay],
     path: StrPath,
     width: int,
     fps: float,
@@ -32,39 +40,46 @@ def save_gif(
 ) -> None:
     require_between("fps", fps, 1, 50)
     require_between("speed", speed, 0.01, 1000)
-    playback = Playback(replay)
-    stop = playback.last if stop is None else min(stop, playback.last)
-    if not 0 <= start <= stop:
-        raise AigError(f"The GIF cannot start at frame {start:,} and stop at frame {stop:,}.")
-    frame_seconds = replay.game.dt / speed
-    stride = max(round(1 / fps / frame_seconds), 1)
-    frames = [*range(start, stop, stride), stop]
-    size = size_for(playback.scene(), width)
-    if len(frames) * size[0] * size[1] > MAX_PIXELS:
+    if Path(path).suffix.lower() != ".gif":
+        raise AigError(f"Cannot draw to {path}: the name of a GIF must end in .gif.")
+    playbacks = [Playback(replay) for replay in replays]
+    shots = [shot for each in playbacks for shot in _shots(each, fps, speed, start, stop)]
+    size = max(size_for(each.scene(), width) for each in playbacks)
+    if len(shots) * size[0] * size[1] > MAX_PIXELS:
         raise AigError(
-            f"That GIF would have {len(frames):,} pictures of {size[0]} by {size[1]}, which is too"
+            f"That GIF would have {len(shots):,} pictures of {size[0]} by {size[1]}, which is too"
             " large. Raise its speed, lower its width, or start and stop it at other frames."
         )
-    samples = [*frames[:: len(frames) // _SAMPLES + 1], stop]
-    palette = _palette(list(_photographs(playback, samples, size)))
+    samples = [*shots[:: len(shots) // _SAMPLES + 1], shots[-1]]
+    palette = _palette(list(_photographs(samples, size)))
     first, *rest = (
         each.quantize(palette=palette, dither=Image.Dither.NONE)
-        for each in _photographs(playback, frames, size)
+        for each in _photographs(shots, size)
     )
-    # A GIF counts in hundredths of a second, and browsers slow down anything under two.
-    duration = min(max(round(100 * stride * frame_seconds), 2), 6000) * 10
-    ending = _LAST_PICTURE_MS if stop == playback.last else 0
-    durations: Any = [*[duration] * len(rest), max(duration, ending)] if rest else duration
+    durations = [shot.milliseconds for shot in shots] if rest else shots[0].milliseconds
     content = io.BytesIO()
     first.save(content, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
     write_atomically(path, content.getvalue())
 
 
-def _photographs(
-    playback: Playback, frames: Sequence[int], size: tuple[int, int]
-) -> Iterator[Image.Image]:
+def _shots(
+    playback: Playback, fps: float, speed: float, start: int, stop: int | None
+) -> Iterator[_Shot]:
+    stop = playback.last if stop is None else min(stop, playback.last)
+    if not 0 <= start <= stop:
+        raise AigError(f"The GIF cannot start at frame {start:,} and stop at frame {stop:,}.")
+    seconds = frame_seconds(playback.game) / speed
+    stride = max(round(1 / fps / seconds), 1)
+    # A GIF counts in hundredths of a second, and browsers slow down anything under two.
+    milliseconds = min(max(round(100 * stride * seconds), 2), 6000) * 10
+    for frame in range(start, stop, stride):
+        yield _Shot(playback, frame, milliseconds)
+    yield _Shot(playback, stop, max(milliseconds, _ENDING_MS if stop == playback.last else 0))
+
+
+def _photographs(shots: Sequence[_Shot], size: tuple[int, int]) -> Iterator[Image.Image]:
     painter = Painter()
-    for frame in frames:
+    for playback, frame, _ in shots:
         playback.seek(frame)
         yield photograph(painter, playback.scene(), size)
 

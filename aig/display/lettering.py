@@ -35,12 +35,14 @@ def write(
     if pixels < 2 or not text:
         return
     image = _rendered(text, pixels, colour)
-    top = at[1] + pixels * _CAPITAL_HEIGHT / 2 - _font(pixels).get_ascent()
+    font, fineness = _font(pixels)
+    top = at[1] + pixels * _CAPITAL_HEIGHT / 2 - font.get_ascent() / fineness
     surface.blit(image, (round(at[0] - _SHIFT[align] * image.get_width()), round(top)))
 
 
 def width_of(text: str, size: float) -> int:
-    return _font(max(round(size), 2)).size(_shown(text))[0]
+    font, fineness = _font(max(round(size), 2))
+    return font.size(_shown(text))[0] // fineness
 
 
 def shortened(text: str, size: float, room: float) -> str:
@@ -56,8 +58,10 @@ def _shown(text: str) -> str:
 
 
 @functools.lru_cache(maxsize=64)
-def _font(pixels: int) -> pygame.font.Font:
-    return pygame.font.Font(pygame.font.get_default_font(), pixels)
+def _font(pixels: int) -> tuple[pygame.font.Font, int]:
+    """Small letters are spaced unevenly, so they are drawn some times too large and scaled down."""
+    fineness = min(max(80 // pixels, 1), 4)
+    return pygame.font.Font(pygame.font.get_default_font(), pixels * fineness), fineness
 
 
 @functools.lru_cache(maxsize=1024)
@@ -65,6 +69,7 @@ def _rendered(text: str, pixels: int, colour: str) -> pygame.Surface:
     *rgb, alpha = rgba(colour)
     if not width_of(text, pixels):  # pygame refuses to render, say, a lone combining accent
         return pygame.Surface((0, 0))
-    image = _font(pixels).render(_shown(text), True, rgb)
+    font, fineness = _font(pixels)
+    image = pygame.transform.smoothscale_by(font.render(_shown(text), True, rgb), 1 / fineness)
     image.set_alpha(alpha)
     return image

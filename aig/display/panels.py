@@ -1,5 +1,6 @@
 """What the window shows around a scene: the players, the log, the bar and banners."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -53,12 +54,14 @@ def paint_bar(layout: Layout, stage: Stage, hints: Hints, caption: str) -> None:
     if isinstance(match, Playback):
         status += f" of {match.last:,}"
     if stage.speed != 1:
-        status = f"{stage.speed:g}×" if stage.speed > 1 else f"1/{1 / stage.speed:g}×"
-        status += f"   frame {match.frame:,}"
+        speed = f"{stage.speed:g}" if stage.speed > 1 else f"1/{1 / stage.speed:g}"
+        status = f"{speed}×   {status}"
     if stage.paused:
         status = f"paused   {status}"
     write(bar, status, (width - em, 1.35 * em), em, GOLD if stage.paused else INK, "right")
-    write(bar, shortened(caption, em, width - 3 * em - width_of(status, em)), (em, 1.35 * em), em)
+    room = width - 3 * em - width_of(status, em)
+    size = _fitting(caption, em, room)
+    write(bar, shortened(caption, size, room), (em, 1.35 * em), size)
     if isinstance(match, Playback):
         track, done = width - 2 * em, match.frame / max(match.last, 1)
         draw(bar, Rect(width / 2, -0.3 * em, track, 0.24 * em, MUTED), PIXELS)
@@ -108,13 +111,15 @@ def _paint_player(
     write(side, name, (left, top + em), 1.1 * em, seat_colour(seat))
     fault = match.result.players[seat].fault_report if match.result else None
     doing = command_words(match.commands[seat]) if match.commands else ""
+    if doing and isinstance(match, Playback):
+        doing = f"next: {doing}"
     line = shortened(f"{fault.kind}: {fault.message}" if fault else doing, 0.8 * em, right - left)
     write(side, line, (left, top + 2.25 * em), 0.8 * em, BAD if fault else FAINT)
 
 
 def _paint_log(side: pygame.Surface, size: float, top: float, stage: Stage) -> None:
     """The latest lines, with this frame's the brightest."""
-    margin = size + width_of(str(max(stage.match.frame, 999)), size)
+    margin = size + width_of("0" * max(len(str(stage.match.frame)), 3), size)
     letters = max(int((side.get_width() - margin - 1.5 * size) / (0.52 * size)), 8)
     room = max(int((side.get_height() - top) / (1.4 * size)), 0)
     rows: list[tuple[str, str, str]] = []
@@ -134,10 +139,14 @@ def _paint_log(side: pygame.Surface, size: float, top: float, stage: Stage) -> N
 def paint_banner(picture: pygame.Surface, text: str) -> None:
     """A line across the lower part of a picture."""
     width, height = picture.get_size()
-    size = min(height / 14, width / 20)
-    size *= max(min(1, 0.85 * width / max(width_of(text, size), 1)), 0.5)
+    size = _fitting(text, min(height / 14, width / 20), 0.88 * width)
     text = shortened(text, size, 0.88 * width)
     y = 0.78 * height
     card = Rect(width / 2, -y, width_of(text, size) + 1.6 * size, 2 * size, "#000000c0", size / 2)
     draw(picture, card, PIXELS)
     write(picture, text, (width / 2, y), size, GOLD, "centre")
+
+
+def _fitting(text: str, size: float, room: float) -> float:
+    """The size at which a line fits, down to half of the size wanted."""
+    return math.floor(size * max(min(1, 0.96 * room / max(width_of(text, size), 1)), 0.5))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from aig.core.events import Event, GameOver, Observer
 from aig.core.replay import Output
 from aig.core.replay_playback import Playback
+from aig.core.replay_words import TURN_SECONDS, frame_seconds
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.system import FRAMES, FramePlayed, GameSystem, MatchStarted
@@ -16,8 +17,6 @@ from aig.display.window import FRAME_SECONDS
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
 _LOG_LINES = 60
-_TURN_SECONDS = 0.1
-"""A frame as long as this is a turn, and nothing glides from one to the next."""
 
 
 class Live(Observer):
@@ -81,6 +80,7 @@ class Stage:
         self._owed = 0.0
         self._before: Scene | None = None
         self._scene: Scene | None = None
+        self._arrive()
 
     def change_speed(self, steps: int) -> None:
         index = SPEEDS.index(self.speed) + steps
@@ -90,11 +90,12 @@ class Stage:
         """Play the frames that are due, or as many as leave the window time to answer."""
         if self.paused or self.match.result:
             return
-        self._owed += min(seconds, 0.1) * self.speed / self.match.game.dt
+        length = frame_seconds(self.match.game)
+        self._owed += min(seconds, 0.1) * self.speed / length
         deadline = time.perf_counter() + FRAME_SECONDS
         while self._owed >= 1 and not (self.match.result or self.paused):
             self._owed -= 1
-            glides = self._owed < 1 and self.speed <= 2 and self.match.game.dt < _TURN_SECONDS
+            glides = self._owed < 1 and self.speed <= 2 and length < TURN_SECONDS
             before = self._still() if glides else None
             self.step()
             self._before = before
@@ -129,6 +130,6 @@ class Stage:
     def _arrive(self) -> None:
         match = self.match
         self._before = self._scene = None
+        self.log.extend(Entry(match.frame, None, str(event)) for event in match.events)
         for _, seat, text in match.output:
             self.log.extend(Entry(match.frame, seat, line) for line in text.splitlines())
-        self.log.extend(Entry(match.frame, None, str(event)) for event in match.events)

@@ -1,5 +1,7 @@
 """Watching matches and replays, and playing from the keyboard."""
 
+import math
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from aig.core.errors import AigError, IllegalCommand
@@ -11,20 +13,26 @@ from aig.core.system import GameSystem
 from aig.display import panels
 from aig.display.painter import Painter
 from aig.display.panels import Hints, Layout
+from aig.display.people import People, waits_for_keys
 from aig.display.stage import Live, Stage
 from aig.display.window import Input, Window
 
 LINGER_SECONDS = 2.5
 _SIDE_SHARE = 0.27
-_ARROWS = frozenset(("up", "down", "left", "right"))
-_WATCHING: Hints = (("space", "pause"), ("right", "step"), ("up, down", "speed"), ("N", "skip"))
+_WATCHING: Hints = (("space", "pause"), ("right", "step"), ("up, down", "speed"))
 _REPLAYING: Hints = (
     ("space", "pause"),
     ("left, right", "step"),
     ("up, down", "speed"),
     ("0–9, click", "seek"),
 )
-_ALWAYS: Hints = (("C", "camera"), ("I", "panel"), ("F11", "full screen"), ("esc", "close"))
+_ALWAYS: Hints = (
+    ("N", "next"),
+    ("C", "camera"),
+    ("I", "panel"),
+    ("F11", "full screen"),
+    ("esc", "close"),
+)
 _PLAYING: Hints = (("tab", "pause"), ("+, -", "speed"), ("F11", "full screen"), ("esc", "close"))
 
 
@@ -40,13 +48,11 @@ class Viewer:
 
     def __init__(self) -> None:
         self.window = Window()
-        self.people: list[int] = []
-        """The seats that are played from the keyboard."""
+        self.people = People()
         self._painter = Painter()
         self._speed: float = 1
         self._whole = False
         self._side_share = _SIDE_SHARE
-        self._typed: list[str] = []
         self._prompt = ""
         self._skipped = False
 
@@ -62,36 +68,31 @@ class Viewer:
         """Play a match in the window. Once that is closed, the rest is played unseen."""
         if system.state is not None:
             raise AigError("This match has started already. Watch one from its beginning.")
-        self.people = []
+        self.people = People()
         live = Live(system)
         self._stage = stage = Stage(live, self._speed)
         system.start()
-        if self.people and system.game.keyboard((), ()) is not None:  # it will not wait for them
+        if self.people.seats and not waits_for_keys(system.game):
             stage.paused, self._prompt = True, "press any key to start"
         self._show(LINGER_SECONDS)
         system.events.detach(live)
         return system.run_game()
 
-    def replay(self, replay: Replay) -> None:
-        """Show a replay until the window is closed."""
-        self.people = []
-        self._stage = Stage(Playback(replay), self._speed)
-        self._show(float("inf"))
+    def replay(self, replays: Sequence[Replay]) -> None:
+        """Show one replay after another. The last stays until the window is closed."""
+        self.people = People()
+        for replay in replays:
+            self._stage = Stage(Playback(replay), self._speed)
+            self._show(math.inf if replay is replays[-1] else LINGER_SECONDS)
 
     def command_for(self, seat: int) -> Any:
         """The command of the person in a seat, waiting for as long as the game wants more keys."""
         match = self._stage.match
         game = match.game
         acting = game.acting_seats(match.state, len(match.names))
-        rivals = [each for each in self.people if each in acting]
         while not self.window.closed:
-            held, typed = self.window.held | set(self._typed), self._typed
-            if len(rivals) > 1:  # the last has the arrows, and the first all the other keys
-                held = {key for key in held if (key in _ARROWS) == (seat == rivals[-1])}
-                typed = [key for key in typed if key in held]
-            command = game.keyboard(held, typed)
+            command = self.people.command(game, seat, acting, self.window.held)
             if command is not None:
-                self._typed = [key for key in self._typed if key not in typed]
                 try:
                     command = game.check_command(match.state, seat, command)
                 except IllegalCommand as objection:
@@ -105,12 +106,11 @@ class Viewer:
     def _show(self, linger: float) -> None:
         stage, match = self._stage, self._stage.match
         self._skipped = False
-        self._typed = []
         while not (self.window.closed or self._skipped) and linger > 0:
             seconds = self._turn()
             if match.result and not stage.paused:
                 linger -= seconds
-            if self.people and self._typed and match.game.keyboard((), ()) is None:
+            if self.people.strokes and waits_for_keys(match.game):
                 stage.step()  # a turn answers its key at once
             else:
                 stage.run(seconds)
@@ -124,7 +124,7 @@ class Viewer:
         given = self.window.poll()
         if self.window.closed:
             return 0
-        if self.people:
+        if self.people.seats:
             self._obey_player(given)
         else:
             self._obey_spectator(given)
@@ -140,7 +140,7 @@ class Viewer:
         if layout.side:
             panels.paint_side(layout.side, layout.em, stage)
         caption = f"{game.name} {game.scenario}".strip() + ": " + " v ".join(match.names[:4])
-        if self.people:
+        if self.people.seats:
             panels.paint_bar(layout, stage, _PLAYING, game.controls or caption)
         else:
             hints = _REPLAYING if isinstance(match, Playback) else _WATCHING
@@ -153,13 +153,14 @@ class Viewer:
     def _obey_player(self, given: Input) -> None:
         """Nearly every key is the game's."""
         stage = self._stage
-        for key in given.pressed:
+        for stroke in given.strokes:
+            key = stroke.key
             if key in ("+", "=", "-"):
                 stage.change_speed(-1 if key == "-" else 1)
             elif key == "tab" or stage.paused:
                 stage.paused, self._prompt = not stage.paused, ""
             elif key != "f11":
-                self._typed.append(key)
+                self.people.strokes.append(stroke)
 
     def _obey_spectator(self, given: Input) -> None:
         stage = self._stage
@@ -173,7 +174,7 @@ class Viewer:
             elif key == "i":
                 self._side_share = _SIDE_SHARE - self._side_share
             elif key == "n":
-                self._skipped = isinstance(stage.match, Live)
+                self._skipped = True
         for key in given.repeated:
             if key in ("right", "."):
                 stage.paused = True

@@ -16,15 +16,25 @@ _SMALLEST = (320, 240)
 _INSTEAD = "Record the match with --record FILE, then draw it: aig replay FILE --gif match.gif"
 
 
+class Stroke(NamedTuple):
+    """A key's name, such as "a", "up" or "space", and all that were down as it was pressed."""
+
+    key: str
+    held: frozenset[str]
+
+
 class Input(NamedTuple):
     """What the person has done since the last picture."""
 
-    pressed: list[str]
-    """The names of keys, such as "a", "up" and "space"."""
+    strokes: list[Stroke]
     repeated: list[str]
-    """Those, and the keys that repeat because they are held."""
+    """The keys of the strokes, and those that repeat because they are held."""
     click: tuple[int, int] | None
     """Where the mouse is, if its button is down."""
+
+    @property
+    def pressed(self) -> list[str]:
+        return [stroke.key for stroke in self.strokes]
 
 
 class Window:
@@ -70,26 +80,27 @@ class Window:
             pygame.display.set_caption(printable(title))
 
     def poll(self) -> Input:
-        pressed, repeated, click = [], [], None
+        strokes, repeated, click = [], [], None
         for event in pygame.event.get():
             if event.type == pygame.QUIT:
                 self.closed = True
             elif event.type == pygame.KEYDOWN:
                 repeated.append(name := _key_name(event.key))
                 if name not in self.held:
-                    pressed.append(name)
-                self.held.add(name)
+                    self.held.add(name)
+                    strokes.append(Stroke(name, frozenset(self.held)))
             elif event.type == pygame.KEYUP:
                 self.held.discard(_key_name(event.key))
             elif (event.type == pygame.MOUSEBUTTONDOWN and event.button == 1) or (
                 event.type == pygame.MOUSEMOTION and event.buttons[0]
             ):
                 click = event.pos
-        if "f11" in pressed:
+        given = Input(strokes, repeated, click)
+        if "f11" in given.pressed:
             self._toggle_full_screen()
-        if self.closed or "escape" in pressed:
+        if self.closed or "escape" in given.pressed:
             self.close()
-        return Input(pressed, repeated, click)
+        return given
 
     def present(self) -> float:
         """Show what has been drawn, and return the seconds since the last picture."""

@@ -1,0 +1,112 @@
+"""A genome's network as a scene."""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from aig.agents.neural.genome import Genome
+from aig.core.scene import (
+    BACKGROUND,
+    BAD,
+    GOOD,
+    INK,
+    MUTED,
+    Box,
+    Circle,
+    Line,
+    Point,
+    Scene,
+    Shape,
+    Text,
+)
+
+MAX_CONNECTIONS = 1500
+"""More would be a blur, so only the strongest are drawn."""
+
+_WIDTH, _HEIGHT = 100.0, 64.0
+_LETTER_WIDTH = 0.56
+_LONGEST_LABEL = 22
+_ARC_STEPS = 12
+
+
+class _Connection(NamedTuple):
+    weight: float
+    sender: Point
+    receiver: Point
+
+
+def network_scene(genome: Genome) -> Scene:
+    """Inputs on the left, outputs on the right. A connection is wider for a larger weight, green
+    if it is positive and red if it is negative."""
+    network, encoding = genome.network, genome.encoding
+    bias = network.architecture.bias
+    counts = [*(neurons + bias for neurons in network.shape[:-1]), network.outputs]
+    gap = min(_HEIGHT / max(counts), 11)
+    size = min(0.8 * gap, 3.0)
+    inputs = [*encoding.inputs, *["bias"] * bias]
+    left, right = _room(inputs, size), _WIDTH - _room(encoding.outputs, size)
+    columns = [
+        _column(left + (right - left) * depth / (len(counts) - 1), count)
+        for depth, count in enumerate(counts)
+    ]
+
+    shapes: list[Shape] = list(_lines(list(_connections(genome, columns))))
+    radius = min(0.33 * gap, 1.7)
+    for column, neurons in zip(columns, network.shape, strict=True):
+        for index, point in enumerate(column):
+            colour = INK if index < neurons else MUTED
+            shapes += [Circle(*point, 1.25 * radius, BACKGROUND), Circle(*point, radius, colour)]
+    for (x, y), label in zip(columns[0], inputs, strict=True):
+        shapes.append(Text(x - 3, y, label[:_LONGEST_LABEL], size, INK, "right"))
+    for (x, y), label in zip(columns[-1], encoding.outputs, strict=True):
+        shapes.append(Text(x + 3, y, label[:_LONGEST_LABEL], size, INK, "left"))
+    shapes.append(Text(_WIDTH / 2, _HEIGHT / 2 + 3, _title(genome), 3.0))
+    return Scene(Box(0, -_HEIGHT / 2 - 2, _WIDTH, _HEIGHT / 2 + 7), (), shapes)
+
+
+def _title(genome: Genome) -> str:
+    plan = genome.architecture
+    title = f"{genome.network} {'recurrent ' * plan.recurrent}{plan.activation} network"
+    connections = genome.network.size
+    return title + f", strongest {MAX_CONNECTIONS:,} weights" * (connections > MAX_CONNECTIONS)
+
+
+def _room(labels: Sequence[str], size: float) -> float:
+    return 5 + _LETTER_WIDTH * size * min(max(map(len, labels)), _LONGEST_LABEL)
+
+
+def _column(x: float, count: int) -> list[Point]:
+    gap = min(_HEIGHT / count, 11)
+    return [(x, gap * ((count - 1) / 2 - index)) for index in range(count)]
+
+
+def _connections(genome: Genome, columns: Sequence[Sequence[Point]]) -> Iterator[_Connection]:
+    network = genome.network
+    for depth, neurons in enumerate(network.neurons(genome.weights)):
+        layer, before, here = network.layers[depth], columns[depth], columns[depth + 1]
+        senders = [*before[: layer.senders], *here[: layer.remembered], *before[layer.senders :]]
+        for receiver, weights in zip(here, neurons, strict=False):
+            for sender, weight in zip(senders, weights, strict=True):
+                yield _Connection(weight, sender, receiver)
+
+
+def _lines(connections: Sequence[_Connection]) -> Iterator[Line]:
+    """The strongest come last, and so lie on top."""
+    drawn = heapq.nlargest(MAX_CONNECTIONS, connections, key=lambda each: abs(each.weight))
+    strongest = abs(drawn[0].weight) or 1.0
+    widest = min(8 / math.sqrt(len(drawn)), 1.0)
+    for weight, sender, receiver in reversed(drawn):
+        if share := abs(weight) / strongest:
+            colour = f"{GOOD if weight > 0 else BAD}{round(70 + 170 * share):02x}"
+            points = _loop(sender, receiver) if sender[0] == receiver[0] else [sender, receiver]
+            yield Line(points, widest * (0.08 + 0.92 * share), colour)
+
+
+def _loop(sender: Point, receiver: Point) -> list[Point]:
+    """A layer's memory of itself: upwards it bends to the left, and downwards to the right."""
+    (x, start), rise = sender, receiver[1] - sender[1]
+    angles = [math.pi * step / _ARC_STEPS for step in range(_ARC_STEPS + 1)]
+    if not rise:
+        return [(x + 1.6 - 1.6 * math.cos(2 * a), start + 1.6 * math.sin(2 * a)) for a in angles]
+    return [(x - 0.2 * rise * math.sin(a), start + rise * (1 - math.cos(a)) / 2) for a in angles]

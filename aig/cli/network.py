@@ -1,0 +1,27 @@
+"""`aig network`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def network(
+    genome: Annotated[Path, Argument(metavar="GENOME", help="A genome file.")],
+    picture: Annotated[Path, Argument(metavar="FILE", help="The picture to write, such as a PNG.")],
+    game: Annotated[
+        str | None, Option("--game", metavar="FILE", help="The game's file, if it is your own.")
+    ] = None,
+    width: Annotated[int, Option("--width", metavar="PIXELS", help="The picture's width.")] = 1200,
+) -> None:
+    """Draw a genome's network.
+
+    A connection is wider for a larger weight, green if it is positive and red if it is negative.
+    """
+    from aig.agents.neural import load_genome
+    from aig.agents.neural.picture import network_scene
+    from aig.display import save_picture
+    from aig.runtime.games import load_game_type
+
+    game_type = load_game_type(game) if game else None
+    save_picture(network_scene(load_genome(genome, game_type)), picture, width)
