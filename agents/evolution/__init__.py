@@ -1,1 +1,20 @@
-"""Evolution."""
+"""Evolving networks that play a game."""
+
+from aig.agents.evolution.checkpoint import Generation
+from aig.agents.evolution.evolution import Progress
+from aig.agents.evolution.optimisers import Optimiser, Scores, Tuning
+from aig.agents.evolution.report import Trial
+from aig.agents.evolution.run import EvolutionResult, evolve
+from aig.agents.evolution.settings import Settings
+
+__all__ = [
+    "EvolutionResult",
+    "Generation",
+    "Optimiser",
+    "Progress",
+    "Scores",
+    "Settings",
+    "Trial",
+    "Tuning",
+    "evolve",
+]

@@ -18,7 +18,7 @@ class NeuralAgent(Agent[Any]):
     genome: ClassVar[Genome]
 
     def __init__(self) -> None:
-        self._forget()
+        self._brain = Brain(self.genome.network, self.genome.weights)
 
     @staticmethod
     def load(path: StrPath, game: AnyGameOrType | None = None) -> "NeuralAgent":
@@ -32,14 +32,11 @@ class NeuralAgent(Agent[Any]):
         return type(name, (NeuralAgent,), {**members, "__module__": __name__})
 
     def on_start(self, state_view: StateView[Any]) -> None:
-        self._forget()
+        self._brain.forget()
 
     def decide(self, state_view: StateView[Any], dt: float) -> Any:
         encoding, sight = self.genome.encoding, state_view.sight
         return encoding.decode(self._brain(encoding.encode(sight)), sight)
-
-    def _forget(self) -> None:
-        self._brain = Brain(self.genome.network, self.genome.weights)
 
 
 def read_genome_agent(path: Path, game: AnyGame) -> type[NeuralAgent] | None:

@@ -98,7 +98,10 @@ class Brain:
 
     def __init__(self, network: Network, weights: Sequence[float]) -> None:
         self._layers = list(zip(network.layers, network.neurons(weights), strict=True))
-        self._memory = [0.0] * network.layers[0].remembered
+        self.forget()
+
+    def forget(self) -> None:
+        self._memory = [0.0] * self._layers[0][0].remembered
 
     def __call__(self, inputs: Sequence[float]) -> tuple[float, ...]:
         values = inputs

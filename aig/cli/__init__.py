@@ -19,6 +19,7 @@ COMMANDS = {
     "list": "aig.cli.listing:list_",
     "new": "aig.cli.new:new",
     "play": "aig.cli.play:play",
+    "evolve": "aig.cli.evolve:evolve",
 }
 """Each subcommand's function, in the order of the help."""
 

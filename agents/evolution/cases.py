@@ -1,0 +1,62 @@
+"""Which matches a genome plays."""
+
+import functools
+import itertools
+import math
+import weakref
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from aig.agents.evolution.rivals import Rival, is_deterministic
+from aig.core.game import AnyGame
+from aig.core.seeds import derive_seed, game_rng
+
+
+class Case(NamedTuple):
+    """A match that every genome plays."""
+
+    scenario: int
+    seed: int
+    seat: int
+    rival: Rival
+
+
+class Schedule:
+    """Deals out cases. Each purpose (training, validation, test) has seeds of its own."""
+
+    def __init__(self, scenarios: Sequence[AnyGame], seed: int) -> None:
+        self.scenarios, self._seed = scenarios, seed
+
+    def rounds(
+        self, count: int, opponents: Sequence[Sequence[Rival]], *purpose: object
+    ) -> list[Case]:
+        """Every scenario against every opponent from every seat, once for each of `count` seeds.
+
+        An opponent is a list of rivals who take turns. A match that no seed affects is played once.
+        """
+        cases = []
+        for (scenario, game), rivals in itertools.product(enumerate(self.scenarios), opponents):
+            varies = self._seeded[scenario] or not all(map(is_deterministic, rivals))
+            for turn in range(count if varies else min(count, len(rivals))):
+                seed = derive_seed(self._seed, *purpose, scenario, turn) if varies else 0
+                rival = rivals[turn % len(rivals)]
+                cases += [Case(scenario, seed, seat, rival) for seat in range(game.seats)]
+        return cases
+
+    def about(self, matches: int, opponents: Sequence[Sequence[Rival]], purpose: str) -> list[Case]:
+        """The fewest whole rounds that make so many matches."""
+        per_round = len(self.scenarios) * len(opponents) * self.scenarios[0].seats
+        return self.rounds(math.ceil(matches / per_round), opponents, purpose)
+
+    @functools.cached_property
+    def _seeded(self) -> list[bool]:
+        return [_draws_lots(game) for game in self.scenarios]
+
+
+def _draws_lots(game: AnyGame) -> bool:
+    """Whether a game uses its random stream, or keeps it for later."""
+    rng = game_rng(0)
+    _state = game.start(game.seats, rng)
+    drawn, kept = rng.getstate() != game_rng(0).getstate(), weakref.ref(rng)
+    del rng
+    return drawn or kept() is not None

@@ -1,0 +1,125 @@
+"""A run's whole state, and its file: an npz of arrays, one of which is JSON."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from aig.agents.evolution.optimisers.scores import Floats
+from aig.core.errors import AigError
+from aig.core.files import check_header, header, parse_json, read_bytes, write_atomically
+
+FORMAT = 1
+FILE_NAME = "checkpoint.npz"
+MAX_BYTES = 2**31
+
+_FACTS = {
+    "game": str,
+    "rules_version": int,
+    "options": dict,
+    "seed": int,
+    "settings": dict,
+    "objective": str,
+}
+_ARRAYS = ("hall", "hall_fitness", "contenders", "past_champions")
+_OPTIMISER = "optimiser/"
+
+
+class Generation(NamedTuple):
+    """A row of the history. `evaluations`, `frames` and `seconds` count from the run's start."""
+
+    generation: int
+    best: float
+    mean: float
+    champion: float
+    """The champion's fitness on the validation matches, as of the last time it was chosen."""
+    evaluations: int
+    frames: int
+    seconds: float
+
+
+@attrs.define(eq=False)
+class Checkpoint:
+    game: str
+    rules_version: int
+    options: dict[str, Any]
+    seed: int
+    settings: dict[str, Any]
+    objective: str
+    """A fingerprint of all that the scores depend on."""
+    optimiser: dict[str, NDArray[Any]]
+    hall: Floats
+    """The best genomes on the validation matches, best first."""
+    hall_fitness: Floats
+    contenders: Floats
+    """The best of recent generations, which have yet to play the validation matches."""
+    past_champions: Floats
+    """The opponents in self-play."""
+    history: list[Generation]
+
+    def save(self, path: Path) -> None:
+        facts = {**header("checkpoint", FORMAT), **{name: getattr(self, name) for name in _FACTS}}
+        arrays: dict[str, Any] = {
+            "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
+            "history": np.array(self.history, float).reshape(-1, len(Generation._fields)),
+            **{name: getattr(self, name) for name in _ARRAYS},
+            **{_OPTIMISER + name: array for name, array in self.optimiser.items()},
+        }
+        np.savez(content := io.BytesIO(), **arrays)
+        write_atomically(path, content.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        arrays = _read_arrays(path)
+        try:
+            facts = parse_json(arrays["facts"].tobytes().decode(), path)
+            check_header(facts, "checkpoint", FORMAT, path)
+            if not all(isinstance(facts[name], kind) for name, kind in _FACTS.items()):
+                raise TypeError
+            return cls(
+                **{name: facts[name] for name in _FACTS},
+                **{name: arrays[name] for name in _ARRAYS},
+                optimiser={
+                    name.removeprefix(_OPTIMISER): array
+                    for name, array in arrays.items()
+                    if name.startswith(_OPTIMISER)
+                },
+                history=[
+                    Generation(
+                        int(number), best, mean, champion, int(evaluations), int(frames), seconds
+                    )
+                    for number, best, mean, champion, evaluations, frames, seconds in arrays[
+                        "history"
+                    ].tolist()
+                ],
+            )
+        except AigError:
+            raise
+        except (KeyError, TypeError, ValueError):
+            raise AigError(f"{path} is not a whole aig checkpoint: a part is missing.") from None
+
+
+def _read_arrays(path: Path) -> dict[str, Any]:
+    content = io.BytesIO(read_bytes(path, "checkpoint", MAX_BYTES))
+    try:
+        with zipfile.ZipFile(content) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise AigError(f"{path} unpacks to more than {MAX_BYTES // 2**30} GiB.")
+            return {
+                name.removesuffix(".npy"): np.load(
+                    io.BytesIO(archive.read(name)), allow_pickle=False
+                )
+                for name in archive.namelist()
+            }
+    except AigError:
+        raise
+    except Exception as error:  # zipfile and numpy each fail in many ways
+        raise AigError(
+            f"The checkpoint {path} is damaged or cut off ({error}). It is left as it is;"
+            " `--start` can take the run's champion.json into a new folder."
+        ) from None

@@ -1,0 +1,51 @@
+"""How a champion does in matches that neither trained nor chose it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import attrs
+
+from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.evolution import Evolution
+from aig.agents.evolution.optimisers.scores import Floats
+
+COMPILED_MATCHES = 400
+PYTHON_MATCHES = 100
+
+
+@attrs.frozen
+class Trial:
+    """The champion against one opponent, or in one set of scenarios."""
+
+    name: str
+    matches: int
+    means: Mapping[str, float]
+    """Of the game's measures, such as `score`, and of `frames`."""
+    total: float
+    """The sum, over the scenarios, of the mean score in each."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"name": self.name, "matches": self.matches, "total": self.total, **self.means}
+
+
+def try_out(evolution: Evolution, champion: Floats) -> Iterator[Trial]:
+    game = evolution.game
+    for place in (game, *game.training().unseen):
+        contest = attrs.evolve(evolution.contest, scenarios=place.scenarios())
+        schedule = Schedule(contest.scenarios, evolution.run.seed)
+        for rivals in evolution.yardsticks:
+            compiles = contest.compiles(schedule.rounds(1, [rivals])[0])
+            matches = COMPILED_MATCHES if compiles else PYTHON_MATCHES
+            cases = schedule.about(matches, [rivals], "test")
+            frames, measures = evolution.workforce.play(contest, champion[None], cases)
+            means = dict(zip(contest.measures, measures[0].mean(axis=0).tolist(), strict=True))
+            scores = measures[0, :, contest.measures.index("score")]
+            total = sum(
+                float(scores[[case.scenario == index for case in cases]].mean())
+                for index in range(len(contest.scenarios))
+            )
+            names = [scenario.scenario for scenario in contest.scenarios]
+            where = names[0] if len(names) == 1 else f"{names[0]} … {names[-1]}"
+            name = f"{where} against {rivals[0].name}" if rivals[0] else where
+            name = ("" if place is game else "unseen: ") + (name.strip() or game.name)
+            yield Trial(name, len(cases), means | {"frames": float(frames.mean())}, total)

@@ -1,0 +1,43 @@
+"""Who holds the other seat in training."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from aig.agents.evolution.settings import SELF
+from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.scripted.base import Reflex
+from aig.core.errors import AigError
+from aig.core.game import AnyGame
+from aig.runtime.entrants import Entrant, find_entrants
+
+Rival = Entrant | None
+"""None in a game that is played alone."""
+
+
+def find_rivals(game: AnyGame, opponents: Sequence[Any]) -> list[Entrant]:
+    """The opponents other than the run's own champions."""
+    rivals = find_entrants(game, [opponent for opponent in opponents if opponent != SELF])
+    for rival in rivals:
+        rival.require_loaded()
+        if rival.interactive:
+            raise AigError(f"{rival.name} needs a person at the keyboard, so it cannot train.")
+    return rivals
+
+
+def genome_entrant(genome: Genome, name: str) -> Entrant:
+    return Entrant(name, name, NeuralAgent.class_for(genome))
+
+
+def compiled_form(rival: Rival) -> Any:
+    """The genome or the policy function by which a rival can play compiled matches, or None."""
+    # A further subclass will not do: it may well decide in another way.
+    agent_type = rival and rival.agent_type
+    if agent_type and agent_type.__bases__ == (NeuralAgent,):
+        return vars(agent_type).get("genome")
+    if agent_type and agent_type.__bases__ == (Reflex,) and "decide" not in vars(agent_type):
+        return vars(agent_type).get("policy")
+    return None
+
+
+def is_deterministic(rival: Rival) -> bool:
+    return rival is None or compiled_form(rival) is not None
