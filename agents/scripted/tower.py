@@ -1,12 +1,21 @@
 """Warriors of rising skill."""
 
+import itertools
+
 from aig.core.agent import Agent
 from aig.games.tower import Action, Command, Direction, Sense, Space, Tower, TowerView, Unit
 from aig.games.tower.floor import FULL_HEALTH
+from aig.games.tower.rules import SIDE_BLAST
 
 _SHOOTERS = (Unit.WIZARD, Unit.ARCHER)
 _WAYS = (Direction.FORWARD, Direction.LEFT, Direction.RIGHT, Direction.BACKWARD)
-_HEALTH_TO_FACE = {Unit.SLUDGE: 7, Unit.THICK_SLUDGE: 13, Unit.ARCHER: 13, Unit.WIZARD: 12}
+_HEALTH_TO_FACE = {
+    Unit.CAPTIVE: 0,
+    Unit.SLUDGE: 7,
+    Unit.THICK_SLUDGE: 13,
+    Unit.ARCHER: 7,
+    Unit.WIZARD: 12,
+}
 """What the warrior needs in order to outlast each kind."""
 
 
@@ -44,12 +53,11 @@ class Brawler(Agent[Tower]):
 
 
 class Veteran(Agent[Tower]):
-    """Passes both towers on its senses alone. The first of its concerns that applies decides."""
+    """Passes both towers on its senses alone, by heeding the most pressing of six concerns."""
 
     def on_start(self, state_view: TowerView) -> None:
         self.health = FULL_HEALTH
         self.last = Command(Action.NOTHING)
-        self.looked_behind = False
 
     def decide(self, state_view: TowerView, dt: float) -> Command:
         self.view = view = state_view
@@ -59,9 +67,8 @@ class Veteran(Agent[Tower]):
         self.hurt, self.health = health < self.health, health
         self.near = {way: view.feel(way) for way in _WAYS}
         self.enemies = [way for way in _WAYS if self.near[way].is_enemy]
-        self.heard = (
-            view.listen() if view.can(Sense.DIRECTION_OF) and view.can(Sense.LISTEN) else ()
-        )
+        locates = view.can(Sense.LISTEN) and view.can(Sense.DIRECTION_OF)
+        self.heard = view.listen() if locates else ()
         self.last = (
             self.defuse()
             or self.fight()
@@ -81,83 +88,85 @@ class Veteran(Agent[Tower]):
         if self.near[way].is_ticking:
             return Command(Action.RESCUE, way)
         if step := self.step_towards(way):
-            return step if self.enemies or self.health > 4 else Command(Action.REST)
+            guarded = any(space.is_enemy for space in self.line(step.direction)[1:2])
+            return (
+                Command(Action.REST) if guarded and not self.enemies and self.health < 13 else step
+            )
         flankers = [other for other in self.enemies if other is not way]
         if flankers and self.view.can(Action.BIND):
             return Command(Action.BIND, flankers[0])
-        if self.worth_a_blast(way):
-            return Command(Action.DETONATE, way)
-        return self.clear(way)
+        return Command(Action.DETONATE, way) if self.worth_a_blast(way) else self.clear(way)
 
     def worth_a_blast(self, way: Direction) -> bool:
         view = self.view
-        if not (view.can(Action.DETONATE) and view.can(Sense.LOOK)) or self.health <= 4:
+        if not view.can(Action.DETONATE) or self.health <= SIDE_BLAST:
             return False
-        if view.can(Sense.DISTANCE_OF) and any(
-            space.unit is Unit.CAPTIVE and view.distance_of(space) <= 2 for space in self.heard
-        ):
+        captives = [space for space in self.heard if space.unit is Unit.CAPTIVE]
+        if view.can(Sense.DISTANCE_OF) and min(map(view.distance_of, captives)) <= 2:
             return False
-        return all(space.is_enemy for space in view.look(way)[:2])
+        return sum(space.is_enemy for space in self.line(way)[:2]) == 2
 
     def fight(self) -> Command | None:
+        """Take on adjacent enemies one at a time, and break off before the fatal blow."""
         if not self.enemies:
             return None
-        if len(self.enemies) > 1 and self.view.can(Action.BIND):
+        way, spent = self.enemies[0], self.health <= 3
+        if self.view.can(Action.BIND) and (len(self.enemies) > 1 or spent):
             return Command(Action.BIND, self.enemies[-1])
-        return self.clear(self.enemies[0])
+        if spent and self.near[way].unit not in _SHOOTERS and self.near[opposite(way)].is_empty:
+            return Command(Action.WALK, opposite(way))
+        return self.clear(way)
 
     def answer_fire(self) -> Command | None:
         """Shoot whoever can shoot back or, without a bow, charge or get out of range."""
-        if self.view.can(Action.SHOOT) and self.view.can(Sense.LOOK):
-            for kind in _SHOOTERS:
-                for way in _WAYS:
-                    if self.in_line(way) is kind:
-                        return Command(Action.SHOOT, way)
+        for kind, way in itertools.product(_SHOOTERS, _WAYS):
+            if self.first_in_line(way) is kind and self.view.can(Action.SHOOT):
+                return Command(Action.SHOOT, way)
+        if self.view.can(Sense.DIRECTION_OF_STAIRS) or self.view.can(Sense.LOOK):
+            return None
+        if self.last.action is Action.ATTACK:  # the fallen may have hidden an archer
+            return self.explore()
         if not self.hurt:
             return None
         retreats = self.health < 10 and self.near[Direction.BACKWARD].is_empty
         return Command(Action.WALK, Direction.BACKWARD) if retreats else self.explore()
 
     def recover(self) -> Command | None:
-        if self.view.can(Action.REST) and self.health < self.health_needed():
-            return Command(Action.REST)
-        return None
+        tired = self.view.can(Action.REST) and self.health < self.health_needed()
+        return Command(Action.REST) if tired else None
 
     def health_needed(self) -> int:
+        """Enough for the worst that is known to be left, or for the unknown."""
         if self.view.can(Sense.LISTEN):
             known = self.view.listen()
-        elif self.view.can(Sense.LOOK):
-            known = tuple(space for way in _WAYS for space in self.view.look(way))
         else:
-            return 16
-        return max((_HEALTH_TO_FACE.get(space.unit, 0) for space in known if space.unit), default=0)
+            known = self.line(Direction.FORWARD) or (self.near[Direction.FORWARD],)
+            if not any(space.is_stairs or space.is_wall for space in known):
+                return 13 if self.view.can(Sense.LOOK) else 16
+        return max((_HEALTH_TO_FACE[space.unit] for space in known if space.unit), default=0)
 
     def tidy_up(self) -> Command | None:
-        """Rescue the captives and finish off the monsters that it knows of."""
+        """Rescue the captives, and finish off the monsters, that it knows of."""
         for way in _WAYS:
             if self.near[way].is_captive:
                 return self.clear(way)
-        if self.heard:
-            way = self.view.direction_of(self.heard[0])
-            return self.step_towards(way)
-        return None
+        if self.first_in_line(Direction.BACKWARD) is Unit.CAPTIVE:
+            return Command(Action.WALK, Direction.BACKWARD)
+        return self.step_towards(self.view.direction_of(self.heard[0])) if self.heard else None
 
     def explore(self) -> Command:
         if self.view.can(Sense.DIRECTION_OF_STAIRS):
             return self.clear(self.view.direction_of_stairs())
-        if (
-            self.view.can(Sense.LOOK)
-            and self.in_line(Direction.BACKWARD)
-            and not self.in_line(Direction.FORWARD)
-        ):
-            return Command(Action.PIVOT)
-        if self.near[Direction.FORWARD].is_wall:
+        ahead, behind = map(self.first_in_line, (Direction.FORWARD, Direction.BACKWARD))
+        if self.near[Direction.FORWARD].is_wall or (behind and not ahead):
             return Command(Action.PIVOT)
         return self.clear(Direction.FORWARD)
 
-    def in_line(self, way: Direction) -> Unit | None:
-        """The unit that a shot would hit."""
-        return next((space.unit for space in self.view.look(way) if not space.is_empty), None)
+    def line(self, way: Direction) -> tuple[Space, ...]:
+        return self.view.look(way) if self.view.can(Sense.LOOK) else ()
+
+    def first_in_line(self, way: Direction) -> Unit | None:
+        return next((space.unit for space in self.line(way) if not space.is_empty), None)
 
     def step_towards(self, way: Direction) -> Command | None:
         """A step that way, or else aside, that neither takes the stairs nor undoes the last."""

@@ -72,8 +72,7 @@ ROPES = tuple(
 GRAVE = (
     Rect(0, -0.08, 0.4, 0.5, "#64748b", radius=0.16),
     Rect(0, -0.28, 0.54, 0.1, "#64748b"),
-    Line([(0, 0.08), (0, -0.18)], 0.04, BACKGROUND),
-    Line([(-0.09, 0), (0.09, 0)], 0.04, BACKGROUND),
+    *(Line([(-0.1, y), (0.1, y)], 0.03, BACKGROUND) for y in (0.02, -0.06, -0.14)),
 )
 STAIRS = tuple(
     Rect(0.2 * step - 0.3, 0.09 * step - 0.29, 0.2, 0.18 * (step + 1), "#8a7420")

@@ -24,6 +24,7 @@ from aig.games.tower.events import Narrator
 from aig.games.tower.floor import Floor, Plan
 from aig.games.tower.levels import TOWERS, Level, load_text, read_tower
 from aig.games.tower.names import COMMANDS, Action, Command, Direction, is_aimed
+from aig.games.tower.rich import RICH
 from aig.games.tower.scene import draw
 from aig.games.tower.scoring import Measures
 from aig.games.tower.senses import Sight
@@ -71,7 +72,7 @@ class Tower(Game[Floor, TowerView, Command]):
         "arrows walk (up is forward); hold A attack, S shoot, F rescue, B bind, D detonate or"
         " P pivot with an arrow; R rests, N does nothing"
     )
-    encodings = (CLASSIC,)
+    encodings = (RICH, CLASSIC)
     kernel: ClassVar[Kernel] = Kernel(
         split=_split,
         observe=senses.observe,

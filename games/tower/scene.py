@@ -28,7 +28,7 @@ from aig.games.tower.names import Action, Command, Direction, phrase
 from aig.games.tower.rules import blast_area, is_over
 
 _TILES = (SURFACE, "#222b40")
-_FIRE = "#fb923c"
+_FIRE = "#9a3412"
 _POINTING = ((0, 1), (1, 0), (0, -1), (-1, 0))
 """By heading."""
 
@@ -88,7 +88,7 @@ def _unit(unit: Placement, health: int, full_health: int, bound: bool) -> list[S
         part = health / full_health
         colour = GOOD if part > 0.5 else GOLD if part > 0.25 else BAD
         east, north = _POINTING[unit.facing]
-        tip = (x + 0.49 * east, y + 0.49 * north) if east else (x + 0.37, y + 0.07 * north)
+        tip = (x + 0.49 * east, y + 0.49 * north) if east else (x + 0.37, y - 0.2 + 0.05 * north)
         shapes += [
             Rect(x + 0.12, y + 0.39, 0.54, 0.07, MUTED),
             Rect(x - 0.15 + 0.27 * part, y + 0.39, 0.54 * part, 0.07, colour),
