@@ -35,7 +35,7 @@ def are_finite(values: Iterable[Any]) -> bool:
 
 def parts(value: Any) -> Iterator[tuple[str, Any]]:
     """What a value holds directly, each with the Python that leads to it, such as `.board`."""
-    if _is_atom(type(value)):
+    if _is_atom(value.__class__):
         return
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         yield from ((f".{name}", item) for name, item in value._asdict().items())
@@ -98,7 +98,7 @@ def fingerprint(value: Any, within: tuple[int, ...] = ()) -> object:
     """A snapshot of a value's content, to compare with another, even if the value has no `==`."""
     if isinstance(value, float):
         return value.hex()  # NaN is not equal to itself
-    if _is_atom(type(value)):
+    if _is_atom(value.__class__):
         return value
     if id(value) in within:
         return "cycle", within.index(id(value))

@@ -1,10 +1,15 @@
 """Checks of a whole match."""
 
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import attrs
 
 from aig.core.events import Event, Observer
+from aig.core.replay import Recorder, Replay
+from aig.core.replay_file import load_replays, save_replays
+from aig.core.replay_playback import Playback, verify
 from aig.core.system import FRAMES, GameSystem
 from aig.testing.anatomy import are_finite, fingerprint, require
 from aig.testing.declarations import rebuild, through_json
@@ -14,22 +19,19 @@ from aig.testing.trial import Trial
 
 
 def check_match(trial: Trial) -> None:
-    story = _inspected_story(trial)
-    require(
-        _story(trial) == story,
-        "The same seed and commands gave another match. Take all chance from the `rng` given to"
-        " start(), and keep nothing of a match in the game or in a global.",
-    )
+    recorder = Recorder()
+    story = _inspected_story(trial, recorder)
     require(
         _story(trial, beside=attrs.evolve(trial, seed=trial.seed + 1)) == story,
-        "Two matches at once disturb each other. Keep all that changes in the state, not in the"
-        " game or in a global.",
+        "The same seed and commands gave another match. Take all chance from the `rng` given to"
+        " start(), and keep all that changes in the state, not in the game or in a global.",
     )
     require(
         _story(attrs.evolve(trial, game=rebuild(trial.game))) == story,
         "The game made from portable_options() plays another match. Keep each option as it was"
         " given, in an attribute of the same name.",
     )
+    _check_replay(recorder.replay)
 
 
 class _Witness(Observer):
@@ -50,7 +52,10 @@ class _Witness(Observer):
 
 
 def _moments(trial: Trial, system: GameSystem, beside: Trial | None = None) -> Iterator[object]:
-    """Play a match, and pause with the state's fingerprint in ever rarer frames and at the end."""
+    """Play a match, and pause with the state's fingerprint in ever rarer frames and at the end.
+
+    A match `beside` it shows whether two matches disturb each other.
+    """
     neighbour = beside.start() if beside else None
     pause = 0
     while system.result is None:
@@ -72,8 +77,8 @@ def _story(trial: Trial, beside: Trial | None = None) -> list[object]:
     return list(_moments(trial, trial.start(), beside))
 
 
-def _inspected_story(trial: Trial) -> list[object]:
-    system = trial.start()
+def _inspected_story(trial: Trial, recorder: Recorder) -> list[object]:
+    system = trial.start(recorder)
     system.attach(_Witness(system))
     story, kept = [], []
     for moment in _moments(trial, system):
@@ -94,10 +99,25 @@ def _check_result(system: GameSystem) -> None:
     require(isinstance(result.details, dict), "details() must return a dict.")
     through_json(result.details, "details()")
     for player in result.players:
-        require(are_finite([player.score]), f"score() must be a finite number: {player.score!r}.")
         require(
             isinstance(player.rank, tuple) and player.rank and are_finite(player.rank),
             f"rank() must be a tuple of finite numbers: {player.rank!r}.",
         )
     lines = [system.game.remark(result), *system.game.summary([result])]
     require(all(isinstance(line, str) for line in lines), "remark() and summary() give text.")
+
+
+def _check_replay(recorded: Replay) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "replay.json")
+        save_replays([recorded], path)
+        (replay,) = load_replays(path, type(recorded.game))
+    difference = verify(replay)
+    require(not difference, f"The match's replay gives another match: {difference}.")
+    playback = Playback(replay)
+    playback.seek(playback.last)
+    require(
+        [replay.game.score(playback.state, seat) for seat in range(len(replay.names))]
+        == [player.score for player in replay.result.players],
+        "The state that a replay restores has other scores. Make the state of plain data.",
+    )

@@ -74,11 +74,12 @@ def _check_commands(game: AnyGame, state: Any, seats: int, rng: random.Random) -
 
 
 def _check_measures(game: AnyGame, state: Any, seat: int) -> None:
-    measures = game.measure(state, seat)
+    score, measures = game.score(state, seat), game.measure(state, seat)
+    require(are_finite([score]), f"score() must be a finite number at any moment, not {score!r}.")
     require(
         getattr(measures, "_fields", ())[:2] == ("fitness", "score") and are_finite(measures),
         "measure() must return a named tuple of finite numbers, starting with `fitness` and"
-        f" `score`, and score() must be one at any moment: {measures!r}.",
+        f" `score`: {measures!r}.",
     )
 
 

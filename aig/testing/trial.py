@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from aig.core.agent import Agent
+from aig.core.events import Observer
 from aig.core.game import AnyGame
 from aig.core.system import GameSystem
 from aig.testing.anatomy import require
@@ -23,10 +24,12 @@ class Trial:
     style: str
     max_frames: int
 
-    def start(self) -> GameSystem:
+    def start(self, *spectators: Observer) -> GameSystem:
         system = GameSystem(self.game, self.seed)
         for seat in range(self.seats):
             system.register_agent(_Player(system, self.style), f"player {seat}")
+        for spectator in spectators:
+            system.attach(spectator)
         system.start()
         return system
 
