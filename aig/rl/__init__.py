@@ -1,1 +1,58 @@
-"""Gymnasium and PettingZoo environments."""
+"""Every game that has an encoding, as a Gymnasium or a PettingZoo environment.
+
+Importing this registers `aig/Pong-v0` and its like with Gymnasium, one for each installed game.
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from aig.agents.policy import PolicyAgent
+from aig.core.files import StrPath
+from aig.core.game import AnyGame
+from aig.core.registry import game_names
+
+if TYPE_CHECKING:
+    from aig.rl.parallel import ParallelGameEnv
+
+
+@contextlib.contextmanager
+def _needing(package: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        if error.name != package:
+            raise
+        # Not "aig[rl]": outside a checkout, pip would look for that on PyPI.
+        advice = f"aig.rl needs {package}. Run: python -m pip install gymnasium pettingzoo"
+        raise ModuleNotFoundError(advice, name=package) from None
+
+
+with _needing("gymnasium"):
+    import gymnasium
+
+    from aig.rl.single import GameEnv
+
+__all__ = ["GameEnv", "PolicyAgent", "parallel_env"]
+
+
+def parallel_env(game: AnyGame | StrPath, **settings: Any) -> "ParallelGameEnv":
+    """A PettingZoo environment in which every seat learns.
+
+    The settings are `seats` and, as for `GameEnv`, `encoding`, `repeat`, `render_mode` and the
+    game's options.
+    """
+    with _needing("pettingzoo"):
+        from aig.rl.parallel import ParallelGameEnv
+
+    return ParallelGameEnv(game, **settings)
+
+
+def _register_games() -> None:
+    for name in game_names():
+        title = re.sub(r"[\W_]", "", name.title())
+        gymnasium.register(f"aig/{title}-v0", "aig.rl:GameEnv", kwargs={"game": name})
+
+
+_register_games()

@@ -1,0 +1,215 @@
+"""What both kinds of environment share: matches in which some seats are played from outside."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import NDArray
+
+from aig.agents.neural.genome import find_encoding
+from aig.agents.policy import Observation, command_of, observation_of
+from aig.core.agent import Agent
+from aig.core.commands import Choice, Ranges
+from aig.core.errors import AigError, unknown
+from aig.core.files import StrPath
+from aig.core.game import AnyGame, Game
+from aig.core.options import parameters, require_choice, require_whole
+from aig.core.system import GameSystem
+from aig.runtime.entrants import Entrant
+from aig.runtime.games import load_game_type
+
+if TYPE_CHECKING:
+    from aig.display.painter import Painter
+
+ItemT = TypeVar("ItemT")
+
+RENDER_MODES = ("rgb_array",)
+PICTURE_WIDTH = 480
+ILLEGAL_REWARD = -1.0
+"""For a command that the game objects to, which also ends the episode, as it would a match."""
+
+
+def pick(rng: np.random.Generator, items: Sequence[ItemT]) -> ItemT:
+    return items[int(rng.integers(len(items)))]
+
+
+class Feedback(NamedTuple):
+    """What a step gives one learner, in Gymnasium's order."""
+
+    observation: Observation
+    reward: float
+    terminated: bool
+    truncated: bool
+    info: dict[str, Any]
+
+
+class Arena:
+    """Plays a game episode after episode, and speaks of it in arrays."""
+
+    def __init__(
+        self,
+        game: AnyGame | StrPath,
+        options: Mapping[str, Any],
+        encoding: str | None,
+        repeat: int,
+        render_mode: str | None,
+    ) -> None:
+        require_whole("repeat", repeat, 1, 1_000)
+        if render_mode is not None:
+            require_choice("render_mode", render_mode, RENDER_MODES)
+        self.game = _game(game, options)
+        self.frames_per_second = max(round(1 / (self.game.dt * repeat)), 1)
+        self._encoding = find_encoding(type(self.game), encoding)
+        self._scenarios = self.game.scenarios()
+        self._repeat = repeat
+        self._episode: _Episode | None = None
+        self._camera: tuple[Painter, tuple[int, int]] | None = None
+
+    def observation_space(self) -> spaces.Space[Any]:
+        # An encoding promises finite numbers, and no narrower range.
+        most = np.finfo(np.float32).max / 2
+        return spaces.Box(-most, most, (len(self._encoding.inputs),), np.float32)
+
+    def action_space(self) -> spaces.Space[Any]:
+        commands = self.game.commands
+        if isinstance(commands, Ranges):
+            low, high = np.array(list(commands.ranges.values()), np.float32).T
+            return spaces.Box(low, high)
+        assert isinstance(commands, Choice)
+        return spaces.Discrete(len(commands.all))
+
+    def reset(
+        self, rng: np.random.Generator, players: Sequence[Entrant | None]
+    ) -> dict[int, Feedback]:
+        """Start a match on any scenario. `players` is by seat, with None for each learner."""
+        scenario = pick(rng, self._scenarios)
+        self._episode = _Episode(scenario, int(rng.integers(2**63)), players)
+        return self._feedback()
+
+    def step(self, actions: Mapping[int, Any]) -> dict[int, Feedback]:
+        """Play on until a learner has to choose again. Actions and feedback are by seat."""
+        episode = self._started()
+        for seat in episode.acting_learners():
+            if seat not in actions:
+                raise AigError(f"Seat {seat} acts now, so it needs an action.")
+        for seat, action in actions.items():
+            episode.learners[seat].command = command_of(self.game.commands, action)
+        for _ in range(self._repeat):
+            episode.advance()
+        return self._feedback()
+
+    def picture(self) -> NDArray[np.uint8]:
+        from aig.display.painter import Painter  # these load pygame
+        from aig.display.pictures import photograph, size_for
+
+        episode = self._started()
+        scene = episode.game.scene(episode.system.state, episode.names)
+        # A video needs one size, whatever the scenario.
+        painter, size = self._camera = self._camera or (Painter(), size_for(scene, PICTURE_WIDTH))
+        return np.array(photograph(painter, scene, size))
+
+    def _started(self) -> "_Episode":
+        if self._episode is None:
+            raise ResetNeeded("Call reset() first.")
+        return self._episode
+
+    def _feedback(self) -> dict[int, Feedback]:
+        episode = self._started()
+        game, state, result = episode.game, episode.system.state, episode.system.result
+        truncated = result is not None and bool(game.ran_out_of_time(state))
+        return {
+            seat: Feedback(
+                observation_of(self._encoding, game.observe(state, seat)),
+                episode.collect_reward(seat),
+                episode.is_over and not truncated,
+                truncated,
+                episode.info(seat),
+            )
+            for seat in episode.learners
+        }
+
+
+class _Learner(Agent[Any]):
+    """Gives the command that it has been handed."""
+
+    command: Any = None
+
+    def decide(self, state_view: Any, dt: float) -> Any:
+        return self.command
+
+
+class _Episode:
+    def __init__(self, game: AnyGame, seed: int, players: Sequence[Entrant | None]) -> None:
+        self.game, self.system = game, GameSystem(game, seed)
+        self.names = [each.name if each else f"player_{seat}" for seat, each in enumerate(players)]
+        self.learners = {seat: _Learner() for seat, each in enumerate(players) if each is None}
+        for seat, each in enumerate(players):
+            self.system.register_agent(each.make_agent(game) if each else self.learners[seat])
+        self.system.start()
+        self._offenders: list[int] = []
+        self._wait_for_a_learner()
+        self._rewarded = {seat: self._fitness(seat) for seat in self.learners}
+
+    @property
+    def is_over(self) -> bool:
+        return self.system.result is not None or bool(self._offenders)
+
+    def acting_learners(self) -> list[int]:
+        if self.is_over or self.game.is_over(self.system.state):
+            return []
+        acting = self.game.acting_seats(self.system.state, len(self.names))
+        return [seat for seat in acting if seat in self.learners]
+
+    def advance(self) -> None:
+        """Play the learners' commands, and then any frames in which they have no say."""
+        self._offenders += [
+            seat
+            for seat in self.acting_learners()
+            if self.game.objection(self.system.state, seat, self.learners[seat].command)
+        ]
+        if not self.is_over:
+            self.system.step()
+            self._wait_for_a_learner()
+
+    def collect_reward(self, seat: int) -> float:
+        """The change in fitness since the last reward."""
+        before, self._rewarded[seat] = self._rewarded[seat], self._fitness(seat)
+        return ILLEGAL_REWARD if seat in self._offenders else self._rewarded[seat] - before
+
+    def info(self, seat: int) -> dict[str, Any]:
+        game, state, result = self.game, self.system.state, self.system.result
+        info = {
+            "scenario": game.scenario,
+            "seat": seat,
+            "acting": seat in self.acting_learners(),
+            "score": float(game.score(state, seat)),
+        }
+        if isinstance(game.commands, Choice) and type(game).objection is not Game.objection:
+            # Out of turn any action will do, since it is ignored.
+            legal = [
+                not (info["acting"] and game.objection(state, seat, command))
+                for command in game.commands.all
+            ]
+            info["action_mask"] = np.array(legal, np.int8)
+        return info | {"details": dict(result.details)} if result else info
+
+    def _wait_for_a_learner(self) -> None:
+        while not self.is_over and not self.acting_learners():
+            self.system.step()
+
+    def _fitness(self, seat: int) -> float:
+        return float(self.game.measure(self.system.state, seat).fitness)
+
+
+def _game(game: AnyGame | StrPath, options: Mapping[str, Any]) -> AnyGame:
+    if not isinstance(game, Game | str | os.PathLike):
+        raise AigError(f"An environment needs a game such as Pong() or 'pong', not {game!r}.")
+    game_type = type(game) if isinstance(game, Game) else load_game_type(game)
+    for name in options.keys() - parameters(game_type).keys():
+        raise unknown("option", name, parameters(game_type))
+    if isinstance(game, Game):
+        return game_type(**{**game.options, **options}) if options else game
+    return game_type(**options)

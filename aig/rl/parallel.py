@@ -1,0 +1,77 @@
+"""PettingZoo: every seat learns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Space
+from pettingzoo import ParallelEnv
+
+from aig.core.files import StrPath
+from aig.core.game import AnyGame
+from aig.core.options import require_whole
+from aig.rl.arena import RENDER_MODES, Arena, Feedback
+
+
+class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
+    """Its agents are `player_0` and on, and all of them stay until the match is over.
+
+    The action of one whose `info["acting"]` is false, as when it is not its turn, is ignored.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame | StrPath,
+        *,
+        seats: int | None = None,
+        encoding: str | None = None,
+        repeat: int = 1,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._arena = arena = Arena(game, options, encoding, repeat, render_mode)
+        self.game = game = arena.game
+        seats = game.seats if seats is None else seats
+        require_whole("seats", seats, game.seats, game.max_seats or game.seats)
+        self._rng = np.random.default_rng()
+        self._seats = {f"player_{seat}": seat for seat in range(seats)}
+        self.possible_agents = list(self._seats)
+        self.agents: list[str] = []
+        self.observation_spaces = {name: arena.observation_space() for name in self._seats}
+        self.action_spaces = {name: arena.action_space() for name in self._seats}
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"aig_{game.name}_v0",
+            "render_modes": RENDER_MODES,
+            "render_fps": arena.frames_per_second,
+        }
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self.agents = list(self._seats)
+        feedback = self._arena.reset(self._rng, [None] * len(self._seats))
+        observations, *_, infos = self._by_name(feedback)
+        return observations, infos
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        feedback = self._arena.step({self._seats[name]: each for name, each in actions.items()})
+        if feedback[0].terminated or feedback[0].truncated:
+            self.agents = []
+        return self._by_name(feedback)
+
+    def render(self) -> Any:
+        return self._arena.picture() if self.render_mode else None
+
+    def _by_name(self, feedback: Mapping[int, Feedback]) -> tuple[dict[str, Any], ...]:
+        """One dict for each of a feedback's fields."""
+        fields = zip(*feedback.values(), strict=True)
+        return tuple(dict(zip(self._seats, field, strict=True)) for field in fields)
