@@ -1,5 +1,7 @@
 """A run from start to finish, and what it leaves in its folder."""
 
+import contextlib
+import logging
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -10,10 +12,12 @@ import attrs
 import numpy as np
 
 from aig.agents.evolution.checkpoint import FILE_NAME, Generation
+from aig.agents.evolution.curve import curve_scene
 from aig.agents.evolution.evolution import Evolution, Hall, Progress
 from aig.agents.evolution.interrupts import uninterrupted
 from aig.agents.evolution.report import Trial, try_out
 from aig.agents.evolution.resuming import open_run
+from aig.agents.evolution.watch import Watch
 from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
 from aig.core.errors import AigError
@@ -21,6 +25,7 @@ from aig.core.files import StrPath, write_atomically
 from aig.core.game import AnyGame, Game
 from aig.core.options import require_between, require_whole
 from aig.core.version import VERSION
+from aig.display import save_picture
 from aig.runtime.folders import claim_folder
 from aig.runtime.jobs import count_jobs, open_executor
 
@@ -68,6 +73,7 @@ def evolve(
     export: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
+    watch: bool = False,
     on_generation: Callable[[Progress], None] | None = None,
     **settings: Any,
 ) -> EvolutionResult:
@@ -95,6 +101,7 @@ def evolve(
 
     threads = count_jobs(jobs)
     with (
+        Watch() if watch else contextlib.nullcontext() as window,
         claim_folder(out, f"{game.name}-evolution") as folder,
         open_executor(jobs, scheduler) as executor,
     ):
@@ -106,6 +113,8 @@ def evolve(
         try:
             while not (len(run.hall) and is_finished(run.history[-1])):
                 progress = evolution.advance()
+                if window:
+                    window.tell(progress, run.history)
                 if on_generation:
                     on_generation(progress)
                 now = time.monotonic()
@@ -165,6 +174,10 @@ def _conclude(
         _with_origin(evolution, weights, place=place).save(exported[-1])
 
     history = tuple(evolution.run.history)
+    try:
+        save_picture(curve_scene(history), folder / "fitness.png")
+    except AigError as error:
+        logging.getLogger("aig").warning("The fitness curve was not drawn. %s", error)
     last = history[-1]
     counts = last.generation, last.evaluations, last.frames, last.seconds
     return EvolutionResult(

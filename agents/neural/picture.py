@@ -36,14 +36,15 @@ class _Connection(NamedTuple):
     receiver: Point
 
 
-def network_scene(genome: Genome) -> Scene:
+def network_scene(genome: Genome, size: float = 2.8) -> Scene:
     """Inputs on the left, outputs on the right. A connection is wider for a larger weight, green
-    if it is positive and red if it is negative."""
+    if it is positive and red if it is negative. `size` is that of the text, where it has room."""
     network, encoding = genome.network, genome.encoding
     bias = network.architecture.bias
     counts = [*(neurons + bias for neurons in network.shape[:-1]), network.outputs]
     gap = min(_HEIGHT / max(counts), 11)
-    size = min(0.8 * gap, 3.0)
+    title = Text(_WIDTH / 2, _HEIGHT / 2 + 3, _title(genome), size)
+    size = min(0.85 * gap, size)
     inputs = [*encoding.inputs, *["bias"] * bias]
     left, right = _room(inputs, size), _WIDTH - _room(encoding.outputs, size)
     columns = [
@@ -61,8 +62,7 @@ def network_scene(genome: Genome) -> Scene:
         shapes.append(Text(x - 3, y, label[:_LONGEST_LABEL], size, INK, "right"))
     for (x, y), label in zip(columns[-1], encoding.outputs, strict=True):
         shapes.append(Text(x + 3, y, label[:_LONGEST_LABEL], size, INK, "left"))
-    shapes.append(Text(_WIDTH / 2, _HEIGHT / 2 + 3, _title(genome), 3.0))
-    return Scene(Box(0, -_HEIGHT / 2 - 2, _WIDTH, _HEIGHT / 2 + 7), (), shapes)
+    return Scene(Box(0, -_HEIGHT / 2 - 2, _WIDTH, _HEIGHT / 2 + 7), [*shapes, title])
 
 
 def _title(genome: Genome) -> str:
@@ -73,7 +73,7 @@ def _title(genome: Genome) -> str:
 
 
 def _room(labels: Sequence[str], size: float) -> float:
-    return 5 + _LETTER_WIDTH * size * min(max(map(len, labels)), _LONGEST_LABEL)
+    return 6.5 + _LETTER_WIDTH * size * min(max(map(len, labels)), _LONGEST_LABEL)
 
 
 def _column(x: float, count: int) -> list[Point]:

@@ -19,7 +19,9 @@ COMMANDS = {
     "list": "aig.cli.listing:list_",
     "new": "aig.cli.new:new",
     "play": "aig.cli.play:play",
+    "tournament": "aig.cli.tournament:tournament",
     "evolve": "aig.cli.evolve:evolve",
+    "network": "aig.cli.network:network",
 }
 """Each subcommand's function, in the order of the help."""
 

@@ -46,6 +46,7 @@ def evolve(
     export: Annotated[int, _flag("N", "Write the best N as entrants, in DIR/top.")] = 0,
     jobs: JobCount = None,
     scheduler: Scheduler = None,
+    watch: Annotated[bool, Option("--watch", help="Show recent generations in a window.")] = False,
     as_json: Json = False,
     preset: Annotated[str | None, _flag("NAME", "Settings that the game offers together.")] = None,
     encoding: Annotated[str | None, _flag("NAME", "What the network sees and answers.")] = None,

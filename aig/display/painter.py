@@ -58,6 +58,22 @@ class Painter:
         return self._tiles[column, row]
 
 
+class Inset:
+    """A scene that seldom changes, drawn finely and only when it does."""
+
+    def __init__(self) -> None:
+        self._scene: Scene | None = None
+        self._picture = pygame.Surface((0, 0))
+
+    def paint(self, surface: pygame.Surface, scene: Scene) -> None:
+        width, height = size = surface.get_size()
+        if scene is not self._scene or size != self._picture.get_size():
+            sheet = pygame.Surface((2 * width, 2 * height), depth=32)
+            Painter().paint(sheet, scene)
+            self._scene, self._picture = scene, pygame.transform.smoothscale(sheet, size)
+        surface.blit(self._picture, (0, 0))
+
+
 def _paint_backdrop(surface: pygame.Surface, scene: Scene, lens: Lens) -> None:
     surface.fill(rgba(scene.background))
     for shape in scene.backdrop:

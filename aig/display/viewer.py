@@ -9,6 +9,7 @@ from aig.core.replay import Replay
 from aig.core.replay_playback import Playback
 from aig.core.replay_words import verdict
 from aig.core.result import MatchResult
+from aig.core.scene import BACKGROUND
 from aig.core.system import GameSystem
 from aig.display import panels
 from aig.display.painter import Painter
@@ -18,7 +19,6 @@ from aig.display.stage import Live, Stage
 from aig.display.window import Input, Window
 
 LINGER_SECONDS = 2.5
-_SIDE_SHARE = 0.27
 _WATCHING: Hints = (("space", "pause"), ("right", "step"), ("up, down", "speed"))
 _REPLAYING: Hints = (
     ("space", "pause"),
@@ -45,6 +45,7 @@ class Viewer:
 
     current: ClassVar["Viewer | None"] = None
     """The one that is open. pygame has a single window."""
+    side_share: ClassVar[float] = 0.27
 
     def __init__(self) -> None:
         self.window = Window()
@@ -52,7 +53,7 @@ class Viewer:
         self._painter = Painter()
         self._speed: float = 1
         self._whole = False
-        self._side_share = _SIDE_SHARE
+        self._has_side = True
         self._prompt = ""
         self._skipped = False
 
@@ -66,28 +67,32 @@ class Viewer:
 
     def watch(self, system: GameSystem) -> MatchResult:
         """Play a match in the window. Once that is closed, the rest is played unseen."""
+        self.show(system, LINGER_SECONDS)
+        return system.run_game()
+
+    def show(self, system: GameSystem, linger: float, frames: float = math.inf) -> None:
+        """Play a match until it has been over for `linger` seconds, is skipped or is too long."""
         if system.state is not None:
             raise AigError("This match has started already. Watch one from its beginning.")
         self.people = People()
         live = Live(system)
-        self._stage = stage = Stage(live, self._speed)
+        self.stage = stage = Stage(live, self._speed)
         system.start()
         if self.people.seats and not waits_for_keys(system.game):
             stage.paused, self._prompt = True, "press any key to start"
-        self._show(LINGER_SECONDS)
+        self._run(linger, frames)
         system.events.detach(live)
-        return system.run_game()
 
     def replay(self, replays: Sequence[Replay]) -> None:
         """Show one replay after another. The last stays until the window is closed."""
         self.people = People()
         for replay in replays:
-            self._stage = Stage(Playback(replay), self._speed)
-            self._show(math.inf if replay is replays[-1] else LINGER_SECONDS)
+            self.stage = Stage(Playback(replay), self._speed)
+            self._run(math.inf if replay is replays[-1] else LINGER_SECONDS)
 
     def command_for(self, seat: int) -> Any:
         """The command of the person in a seat, waiting for as long as the game wants more keys."""
-        match = self._stage.match
+        match = self.stage.match
         game = match.game
         acting = game.acting_seats(match.state, len(match.names))
         while not self.window.closed:
@@ -103,10 +108,26 @@ class Viewer:
             self._turn()
         raise WalkedAway
 
-    def _show(self, linger: float) -> None:
-        stage, match = self._stage, self._stage.match
+    def wait(self, reason: str) -> None:
+        """Show one picture of why there is nothing to show."""
+        self.window.surface.fill(BACKGROUND)
+        panels.paint_banner(self.window.surface, reason)
+        self.window.present()
+        self.window.poll()
+
+    def caption(self) -> str:
+        match = self.stage.match
+        return f"{match.game.name} {match.game.scenario}".strip() + f": {' v '.join(match.names)}"
+
+    def annotate(self, layout: Layout) -> None:
+        """Draw all that stands beside the scene."""
+        if layout.side:
+            panels.paint_side(layout.side, layout.em, self.stage)
+
+    def _run(self, linger: float, frames: float = math.inf) -> None:
+        stage, match = self.stage, self.stage.match
         self._skipped = False
-        while not (self.window.closed or self._skipped) and linger > 0:
+        while not (self.window.closed or self._skipped) and linger > 0 and match.frame < frames:
             seconds = self._turn()
             if match.result and not stage.paused:
                 linger -= seconds
@@ -118,7 +139,7 @@ class Viewer:
 
     def _turn(self) -> float:
         """Draw one picture and obey the keys. Returns the seconds that this took."""
-        layout = Layout.of(self.window.surface, self._side_share)
+        layout = Layout.of(self.window.surface, self.side_share * self._has_side)
         self._paint(layout)
         seconds = self.window.present()
         given = self.window.poll()
@@ -132,14 +153,13 @@ class Viewer:
         return seconds
 
     def _paint(self, layout: Layout) -> None:
-        stage, match = self._stage, self._stage.match
+        stage, match = self.stage, self.stage.match
         game = match.game
         self._painter.paint(layout.picture, stage.scene(), self._whole)
         if banner := verdict(game, match.result) if match.result else self._prompt:
             panels.paint_banner(layout.picture, banner)
-        if layout.side:
-            panels.paint_side(layout.side, layout.em, stage)
-        caption = f"{game.name} {game.scenario}".strip() + ": " + " v ".join(match.names[:4])
+        self.annotate(layout)
+        caption = self.caption()
         if self.people.seats:
             panels.paint_bar(layout, stage, _PLAYING, game.controls or caption)
         else:
@@ -152,7 +172,7 @@ class Viewer:
 
     def _obey_player(self, given: Input) -> None:
         """Nearly every key is the game's."""
-        stage = self._stage
+        stage = self.stage
         for stroke in given.strokes:
             key = stroke.key
             if key in ("+", "=", "-"):
@@ -163,7 +183,7 @@ class Viewer:
                 self.people.strokes.append(stroke)
 
     def _obey_spectator(self, given: Input) -> None:
-        stage = self._stage
+        stage = self.stage
         for key in given.pressed:
             if key in ("space", "tab"):
                 stage.paused = not stage.paused
@@ -172,7 +192,7 @@ class Viewer:
             elif key == "c":
                 self._whole = not self._whole
             elif key == "i":
-                self._side_share = _SIDE_SHARE - self._side_share
+                self._has_side = not self._has_side
             elif key == "n":
                 self._skipped = True
         for key in given.repeated:
@@ -184,7 +204,7 @@ class Viewer:
                 stage.seek(stage.match.frame - 1)
 
     def _obey_seeker(self, given: Input) -> None:
-        stage, match = self._stage, self._stage.match
+        stage, match = self.stage, self.stage.match
         if not isinstance(match, Playback):
             return
         places = {str(tenths): tenths / 10 for tenths in range(10)} | {"home": 0, "end": 1}

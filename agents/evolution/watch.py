@@ -1,0 +1,67 @@
+"""Showing a run while it trains.
+
+The window has a process of its own, which hears of a generation now and then. So it takes no
+turns with training, cannot change it, and can be closed without stopping it.
+"""
+
+import contextlib
+import pickle
+import queue
+import subprocess
+import threading
+import time
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from aig.agents.evolution.checkpoint import Generation
+from aig.agents.evolution.curve import curve_scene
+from aig.agents.evolution.evolution import Progress
+from aig.core.scene import Scene
+from aig.runtime.parcels import Parcel
+from aig.runtime.worker import start_python
+
+_NEWS_SECONDS = 1.0
+_INSTEAD = "Leave out --watch. To see the champion: aig play --record FILE, then aig replay --gif."
+
+
+class News(NamedTuple):
+    progress: Progress
+    curve: Scene
+
+
+class Watch:
+    """The training end of the window, for a `with` block."""
+
+    def __init__(self) -> None:
+        from aig.display.window import require_display
+
+        require_display(_INSTEAD)
+        self._process = start_python("aig.agents.evolution.gallery", {}, stdin=subprocess.PIPE)
+        self._post: queue.Queue[Parcel] = queue.Queue(maxsize=1)
+        self._due = 0.0
+        threading.Thread(target=self._send, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.kill()  # it holds nothing, and may be in the middle of a long frame
+        self._process.wait()
+        assert self._process.stdin
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+
+    def tell(self, progress: Progress, history: Sequence[Generation]) -> None:
+        """Pass a generation on, unless the window has heard lately. This never waits for it."""
+        if time.monotonic() >= self._due and self._post.empty() and self._process.poll() is None:
+            self._post.put(Parcel.of(News(progress, curve_scene(history, points=80, size=3.8))))
+            self._due = time.monotonic() + _NEWS_SECONDS
+
+    def _send(self) -> None:
+        pipe = self._process.stdin
+        assert pipe
+        with contextlib.suppress(OSError, ValueError):
+            while self._process.poll() is None:
+                with contextlib.suppress(queue.Empty):
+                    pickle.dump(self._post.get(timeout=_NEWS_SECONDS), pipe)
+                    pipe.flush()
