@@ -87,14 +87,10 @@ def sketch(level: Level, floor: Floor) -> str:
 
 
 def listing(title: str, levels: Sequence[Level]) -> Listing:
-    rows = [
-        (
-            level.number,
-            "\n".join(level.layout.rows(level.layout.start())),
-            ", ".join(map(spoken, level.unlocks)),
-            level.ace_score or "",
-            level.about,
-        )
-        for level in levels
-    ]
+    rows: list[Sequence[object]] = []
+    for level in levels:
+        first, *others = level.layout.rows(level.layout.start())
+        unlocks = ", ".join(map(spoken, level.unlocks))
+        rows.append((level.number, first, unlocks, level.ace_score or "", level.about))
+        rows += [("", row, "", "", "") for row in others]
     return Listing(title, ("level", "floor", "unlocks", "ace score", "about"), rows)

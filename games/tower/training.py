@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aig.core.learning import Training
-from aig.games.tower.drills import load_drills
+from aig.games.tower.boot_camp import load_drills
 from aig.games.tower.levels import Level
 
 
