@@ -45,7 +45,7 @@ class Workforce:
             for columns in column_shares
         ]
         compiled = contest.play(
-            genomes, [cases[column] for column in near], frame_limit, self.threads
+            genomes, [cases[column] for column in near.tolist()], frame_limit, self.threads
         )
         outcomes.frames[:, near], outcomes.measures[:, near] = compiled
         for rows, columns, task in tasks:

@@ -71,6 +71,10 @@ class Kernel:
     """(piece) → whether the match has ended."""
     measure: Callable[[Any, Any, int], Any]
     """(world, piece, seat) → as `Game.measure`."""
+    coast: Callable[[Any, Any, Any], bool] | None = None
+    """(world, piece, commands) → whether it could play the frame: a shortcut through `step` for
+    frames in which nothing happens. Where it says no, its changes are undone. Without loops, and
+    on a piece without lists, it becomes vector instructions that play several matches at once."""
 
 
 @attrs.frozen

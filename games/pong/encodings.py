@@ -8,6 +8,8 @@ from aig.games.pong.rules import BALL_LIMIT, FACE, GO_DOWN, GO_UP, STOP, Sight
 
 _PER_DISTANCE = 1 / BALL_LIMIT
 _PER_SPEED = 1 / 600
+_ROUNDER = 1.5 * 2**52
+"""Adding this and taking it away rounds to a whole number. Unlike `%`, that vectorises."""
 
 
 def encode_basic(sight: Sight) -> tuple[float, ...]:
@@ -23,10 +25,11 @@ def encode_basic(sight: Sight) -> tuple[float, ...]:
 
 def landing(y: float, vy: float, seconds: float) -> tuple[float, float]:
     """The ball's height and y velocity after some time, with its bounces off the walls."""
-    climbed = (y + vy * seconds + BALL_LIMIT) % (4 * BALL_LIMIT)
-    if climbed <= 2 * BALL_LIMIT:
-        return climbed - BALL_LIMIT, vy
-    return 3 * BALL_LIMIT - climbed, -vy
+    unfolded = y + vy * seconds
+    round_trips = unfolded * (0.25 / BALL_LIMIT) + _ROUNDER - _ROUNDER
+    y = unfolded - round_trips * (4 * BALL_LIMIT)
+    mirrored = (2 * BALL_LIMIT if y > 0 else -2 * BALL_LIMIT) - y
+    return (mirrored, -vy) if abs(y) > BALL_LIMIT else (y, vy)
 
 
 def encode_foresight(sight: Sight) -> tuple[float, ...]:

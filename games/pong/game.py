@@ -35,6 +35,7 @@ class Pong(Game[Court, PongView, Command]):
         split=lambda game, court: (game.settings, court),
         observe=rules.observe,
         step=rules.step,
+        coast=rules.coast,
         is_over=rules.is_over,
         measure=rules.measure,
     )
@@ -67,7 +68,7 @@ class Pong(Game[Court, PongView, Command]):
         return rules.observe(self.settings, state, seat)
 
     def step(self, state: Court, commands: Sequence[Command], events: ObservationTarget) -> None:
-        rules.step(self.settings, state, commands, events)
+        rules.play(self.settings, state, commands, events, True)
 
     def is_over(self, state: Court) -> bool:
         return state.over

@@ -75,52 +75,64 @@ class Measures(NamedTuple):
 
 
 def observe(settings: Settings, court: Court, seat: int) -> Sight:
-    if seat == LEFT:
-        side, my_y, my_v = -1.0, court.left_y, court.left_v
-        their_y, their_v = court.right_y, court.right_v
-    else:
-        side, my_y, my_v = 1.0, court.right_y, court.right_v
-        their_y, their_v = court.left_y, court.left_v
     x, y, vx, vy = court.ball_x, court.ball_y, court.ball_vx, court.ball_vy
-    return Sight(side, x, y, vx, vy, my_y, my_v, their_y, their_v, settings)
+    left_y, left_v, right_y, right_v = court.left_y, court.left_v, court.right_y, court.right_v
+    if seat == LEFT:
+        return Sight(-1.0, x, y, vx, vy, left_y, left_v, right_y, right_v, settings)
+    return Sight(1.0, x, y, vx, vy, right_y, right_v, left_y, left_v, settings)
 
 
 def step(
     settings: Settings, court: Court, commands: Sequence[Command], events: ObservationTarget | None
 ) -> None:
+    play(settings, court, commands, events, True)
+
+
+def coast(settings: Settings, court: Court, commands: Sequence[Command]) -> bool:
+    return play(settings, court, commands, None, False)
+
+
+def play(
+    settings: Settings,
+    court: Court,
+    commands: Sequence[Command],
+    events: ObservationTarget | None,
+    collide: bool,
+) -> bool:
+    """Play a frame, and say whether the ball touched nothing, as it nearly always does."""
     dt, speed = settings.dt, settings.paddle_speed
     court.frame += 1
     court.left_v = steer(court.left_v, commands[LEFT], speed)
     court.right_v = steer(court.right_v, commands[RIGHT], speed)
 
-    x, y = court.ball_x + court.ball_vx * dt, court.ball_y + court.ball_vy * dt
-    if -FACE < x < FACE and -BALL_LIMIT < y < BALL_LIMIT:  # nearly always, it touches nothing
-        court.ball_x, court.ball_y = x, y
-    else:
+    was = court.ball_x
+    x, y = was + court.ball_vx * dt, court.ball_y + court.ball_vy * dt
+    clear = abs(y) < BALL_LIMIT and (
+        abs(x) < FACE or FACE <= was < x < BALL_LIMIT or -BALL_LIMIT < x < was <= -FACE
+    )
+    if collide and not clear:
         fly(settings, court, events)
+    else:
+        court.ball_x, court.ball_y = x, y
 
     court.left_y, court.left_v = slide(court.left_y, court.left_v, dt)
     court.right_y, court.right_v = slide(court.right_y, court.right_v, dt)
-    if court.frame >= MAX_FRAMES:
-        court.over = True
+    court.over |= court.frame >= MAX_FRAMES
+    return clear
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
-    if command is GO_UP:
-        return speed
-    if command is GO_DOWN:
-        return -speed
-    return 0.0 if command is STOP else velocity
+    # A chain of ifs would compile to a switch, which does not vectorise.
+    chosen = speed * (command is GO_UP) - speed * (command is GO_DOWN)
+    return velocity if command is DO_NOTHING else chosen
 
 
 def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:
     """A paddle's height and velocity some time later."""
     y += velocity * seconds
-    if y >= PADDLE_LIMIT:
-        return PADDLE_LIMIT, 0.0
-    if y <= -PADDLE_LIMIT:
-        return -PADDLE_LIMIT, 0.0
-    return y, velocity
+    if -PADDLE_LIMIT < y < PADDLE_LIMIT:
+        return y, velocity
+    return PADDLE_LIMIT if y > 0.0 else -PADDLE_LIMIT, 0.0
 
 
 def fly(settings: Settings, court: Court, events: ObservationTarget | None) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aig.agents.neural.compiled.layout import LANE, LANES, Floats, Matches, Records, make_nets
+from aig.agents.neural.compiled.layout import Floats, Matches, Records, make_lanes, make_nets
 from aig.agents.neural.network import Network
 from aig.core.game import AnyGame
 from aig.core.learning import Encoding
@@ -67,7 +67,8 @@ class Batch:
         self.frames = np.zeros(count, np.int64)
         self.measures = np.zeros((count, measures))
         self.finals = np.zeros(count if keep_finals else 0, starts.dtype)
-        self._world = world
+        assert game.kernel is not None
+        self._world, self._coasts = world, game.kernel.coast is not None
         self._teams = team, rival if isinstance(rival, Team) else team
         self._matches = Matches(
             starts,
@@ -83,7 +84,6 @@ class Batch:
         if key not in _loops:
             from aig.agents.neural.compiled.compiler import compiled_loop
 
-            assert game.kernel is not None
             _loops[key] = compiled_loop(
                 game.name, game.kernel, team.encoding, other, self._arguments()
             )
@@ -98,8 +98,8 @@ class Batch:
 
     def _arguments(self) -> tuple[Any, ...]:
         nets, rivals = (make_nets(team.network, team.weights) for team in self._teams)
-        lanes, pieces = np.zeros(LANES, LANE), np.zeros(LANES, self._matches.starts.dtype)
-        return self._world, self._matches, nets, rivals, lanes, pieces
+        lanes = make_lanes(self._matches.starts.dtype, self._coasts)
+        return self._world, self._matches, nets, rivals, lanes
 
 
 def play_batches(batches: Sequence[Batch], threads: int = 1) -> None:

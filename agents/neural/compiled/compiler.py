@@ -35,8 +35,8 @@ _loops: dict[str, Function] = {}
 _loop: Function
 
 
-def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any, pieces: Any) -> None:
-    _loop(world, matches, nets, rivals, lanes, pieces)  # noqa: F821
+def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any) -> None:
+    _loop(world, matches, nets, rivals, lanes)  # noqa: F821
 
 
 def compiled_loop(

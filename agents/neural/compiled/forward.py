@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from aig.agents.neural.activations import ACTIVATIONS, relu, sine, softsign, tanh, two_places
-from aig.agents.neural.compiled.lanes import add_product, read_row, write_row, zeros
+from aig.agents.neural.compiled.lanes import read_row, write_row, zeros
 from aig.agents.neural.compiled.layout import LANES, Floats, Nets
 
 LINEAR, SOFTSIGN, TANH, RELU, SINE, SINE_PER_CONNECTION = range(len(ACTIVATIONS))
@@ -26,7 +26,8 @@ def forward(nets: Nets) -> None:
         else:
             sum_products(layer, nets.weights, first_weight, nets.values)
         first_weight += layer.neurons * layer.fan_in
-        activate(layer, nets.values)
+        if layer.activation > SOFTSIGN:
+            activate(layer, nets.values)
         if layer.memory:
             for neuron in range(layer.neurons):
                 value = read_row(nets.values, layer.writes + neuron)
@@ -34,13 +35,21 @@ def forward(nets: Nets) -> None:
 
 
 def sum_products(layer: Any, weights: Floats, weight: int, values: Floats) -> None:
-    reads, fan_in, writes = layer.reads, layer.fan_in, layer.writes
-    for neuron in range(layer.neurons):
-        total = zeros()
-        for sender in range(reads, reads + fan_in):
-            total = add_product(total, read_row(weights, weight), read_row(values, sender))
-            weight += 1
-        write_row(values, writes + neuron, total)
+    """Neurons go in pairs, which share each value that is read. Softsign is applied here too."""
+    reads, fan_in, writes, neurons = layer.reads, layer.fan_in, layer.writes, layer.neurons
+    softens = layer.activation == SOFTSIGN
+    for neuron in range(0, neurons, 2):
+        partner = min(neuron + 1, neurons - 1)
+        own, partners = weight + neuron * fan_in, weight + partner * fan_in
+        first, second = zeros(), zeros()
+        for sender in range(fan_in):
+            value = read_row(values, reads + sender)
+            first = first + read_row(weights, own + sender) * value
+            second = second + read_row(weights, partners + sender) * value
+        if softens:
+            first, second = softsign(first), softsign(second)
+        write_row(values, writes + neuron, first)
+        write_row(values, writes + partner, second)
 
 
 def sum_sines(layer: Any, weights: Floats, weight: int, values: Floats) -> None:
@@ -57,20 +66,12 @@ def activate(layer: Any, values: Floats) -> None:
     kind = layer.activation
     for neuron in range(layer.writes, layer.writes + layer.neurons):
         row = values[neuron]
-        # A loop for each kind, with no branch in it, becomes vector instructions.
-        if kind == SOFTSIGN:
-            for lane in range(len(row)):
-                row[lane] = softsign(row[lane])
-        elif kind == RELU:
-            for lane in range(len(row)):
+        for lane in range(len(row)):
+            if kind == RELU:
                 row[lane] = relu(row[lane])
-        elif kind != LINEAR:
-            for lane in range(len(row)):
-                total = row[lane]
-                row[lane] = (
-                    tanh(total)
-                    if kind == TANH
-                    else sine(total)
-                    if kind == SINE
-                    else two_places(total)
-                )
+            elif kind == TANH:
+                row[lane] = tanh(row[lane])
+            elif kind == SINE:
+                row[lane] = sine(row[lane])
+            else:
+                row[lane] = two_places(row[lane])

@@ -5,12 +5,13 @@ one instruction does the same step of arithmetic for several matches, and rounds
 one. These are LLVM's portable vectors: it picks the instructions for the processor at hand.
 """
 
+import operator
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from aig.agents.neural.compiled.layout import LANES
 
@@ -62,14 +63,32 @@ def write_row(_: Any, table: Any, row: Any, values: Any) -> Any:
     return types.none(table, types.intp, _ROW), generate
 
 
-@intrinsic
-def add_product(_: Any, total: Any, left: Any, right: Any) -> Any:
-    """total + left × right, rounded twice as Python does, and so never fused."""
+def _give_rows(operation: Any, instruction: str) -> None:
+    """Let an operator combine a row or a number with a row. Nothing is fused or reordered."""
+    type_callable(operation)(lambda _: lambda left, right: _ROW if right == _ROW else None)
 
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.fadd(arguments[0], builder.fmul(arguments[1], arguments[2]))
+    @lower_builtin(operation, _Row, _Row)
+    def with_row(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(*arguments)
 
-    return _ROW(_ROW, _ROW, _ROW), generate
+    @lower_builtin(operation, types.float64, _Row)
+    def with_number(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        row = ir.Constant(_VECTOR, ir.Undefined)
+        for lane in range(LANES):
+            row = builder.insert_element(row, arguments[0], ir.IntType(32)(lane))
+        return getattr(builder, instruction)(row, arguments[1])
+
+
+_give_rows(operator.add, "fadd")
+_give_rows(operator.mul, "fmul")
+_give_rows(operator.truediv, "fdiv")
+type_callable(abs)(lambda _: lambda row: _ROW if row == _ROW else None)
+
+
+@lower_builtin(abs, _Row)
+def _magnitudes(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 @intrinsic(prefer_literal=True)
@@ -97,6 +116,48 @@ def write_lane(_: Any, table: Any, lane: Any, numbers: Any) -> Any:
             builder.store(context.cast(builder, value, numbers[row], types.float64), cell)
 
     return types.none(table, types.intp, numbers), generate
+
+
+@intrinsic
+def in_lane(_: Any, table: Any, lane: Any) -> Any:
+    """One lane of a table of fields, as a record."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        cells = builder.bitcast(arguments[0], ir.DoubleType().as_pointer())
+        return builder.bitcast(builder.gep(cells, [arguments[1]]), arguments[0].type)
+
+    return table(table, types.intp), generate
+
+
+@intrinsic
+def copy_fields(_: Any, target: Any, source: Any) -> Any:
+    """Copy between records that have the same fields in different places."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        for name in source.fields:
+            value = context.get_getattr(source, name)(context, builder, source, arguments[1], name)
+            setting = types.none(target, source.typeof(name))
+            context.get_setattr(name, setting)(builder, (arguments[0], value))
+
+    return types.none(target, source), generate
+
+
+@intrinsic
+def pick(_: Any, condition: Any, this: Any, that: Any) -> Any:
+    """`this if condition else that`, without a branch."""
+    return this(types.boolean, this, this), lambda _, builder, __, given: builder.select(*given)
+
+
+@intrinsic
+def promise_no_overlap(_: Any) -> Any:
+    """Tell LLVM that the calling function's arrays share no memory, so that it can vectorise."""
+
+    def generate(context: Any, builder: Any, *_: Any) -> None:
+        for argument in builder.function.args:
+            if isinstance(argument.type, ir.PointerType):
+                argument.add_attribute("noalias")
+
+    return types.none(), generate
 
 
 @intrinsic

@@ -20,7 +20,6 @@ Records = NDArray[Any]
 
 FIXTURE = np.dtype([(name, np.int64) for name in ("start", "seat", "genome", "rival")])
 """One match to play: its first state, the seat of its genome, and the genome in the other seat."""
-LANE = np.dtype([(name, np.int64) for name in ("match", "seat", "began")])
 LAYER = np.dtype(
     [(name, np.int64) for name in ("reads", "fan_in", "writes", "neurons", "memory", "activation")]
 )
@@ -40,6 +39,15 @@ class Nets(NamedTuple):
     memory: int
     remembered: int
     outputs: int
+
+
+class Lanes(NamedTuple):
+    """The matches in progress on one thread."""
+
+    status: Records
+    pieces: Records
+    coasting: Records
+    """The pieces again, as a table, and that table as it was a frame ago."""
 
 
 class Matches(NamedTuple):
@@ -68,6 +76,27 @@ def make_nets(network: Network, genomes: Floats) -> Nets:
     values[bias_rows] = 1.0
     first = network.layers[0]
     return Nets(layers, genomes, _table(network.size), values, first.senders, first.remembered, row)
+
+
+def make_lanes(piece: np.dtype[Any], coasts: bool) -> Lanes:
+    status = np.dtype([(name, np.int64) for name in ("match", "seat", "began", "coasted")])
+    return Lanes(
+        _record_tables(status, 1),
+        np.zeros(LANES, piece),
+        _record_tables(piece if coasts else status, 2),
+    )
+
+
+def _record_tables(record: np.dtype[Any], count: int) -> Records:
+    """Tables with a row for each field. `in_lane` shows one lane of such a table as a record."""
+    names = record.names or ()
+    layout = {
+        "names": names,
+        "formats": [np.float64 if record[name].kind == "f" else np.int64 for name in names],
+        "offsets": [row * LANES * 8 for row in range(len(names))],
+        "itemsize": len(names) * LANES * 8,
+    }
+    return _table(count * len(names)).ravel().view(np.dtype(layout, align=True))
 
 
 def _table(rows: int) -> Floats:
