@@ -105,6 +105,9 @@ def find_game(name: str) -> type[AnyGame]:
     game_type = _resolve(target)
     if not (isinstance(game_type, type) and issubclass(game_type, Game)):
         raise AigError(f"The game {name!r} is installed as {target}, which is not a Game class.")
+    if game_type.name not in (name, name.lower()):
+        # Replays and genomes hold the game's own name, and must find it again by that.
+        raise AigError(f"The entry point for {target} must be named {game_type.name!r}.")
     return game_type
 
 

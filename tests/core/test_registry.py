@@ -77,6 +77,20 @@ def test_games_are_found_by_name():
         registry.find_game("ping")
 
 
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("tests.core.toys:Tally", "must be named 'tally'"),
+        ("tests.core.toys:Table", "not a Game class"),
+        ("tests.core.toys:Missing", "Cannot load tests.core.toys:Missing"),
+    ],
+)
+def test_a_broken_plug_in_is_named(target, message, monkeypatch):
+    monkeypatch.setattr(registry, "_plug_ins", lambda group: [("counting", target)])
+    with pytest.raises(AigError, match=message):
+        registry.find_game("counting")
+
+
 def test_a_users_game_of_the_same_name_is_not_built_in():
     assert registry.is_built_in(Pong)
     assert not registry.is_built_in(type("Pong", (Tally,), {}))
