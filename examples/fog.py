@@ -1,6 +1,7 @@
 """A game with hidden information. Try it with `aig tournament fog.py fog_bots`."""
 
 import enum
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,8 +31,9 @@ def steps(start, goal):
     return abs(start[0] - goal[0]) + abs(start[1] - goal[1])
 
 
+@functools.cache
 def lit_from(square):
-    return {other for other in SQUARES if steps(square, other) <= LANTERN}
+    return frozenset(other for other in SQUARES if steps(square, other) <= LANTERN)
 
 
 class Prospector(NamedTuple):
@@ -45,7 +47,7 @@ class Moor:
 
     prospectors: list[Prospector]
     gold: set[tuple[int, int]]
-    explored: list[set[tuple[int, int]]]
+    explored: list[frozenset[tuple[int, int]]]
     turn: int = 0
 
 
@@ -69,22 +71,22 @@ class Dug(Event):
         return f"seat {self.seat} digs up a nugget at {self.square}"
 
 
+def leads(start, goals):
+    """For each move, 1 if it leads towards the nearest of the goals, and otherwise 0."""
+    goal = min(goals, key=lambda each: steps(start, each), default=start)
+    return [float(steps(walk(start, move), goal) < steps(start, goal)) for move in Move]
+
+
 def encode(sight):
-    """For each move: how near it leads to gold, and how near to unexplored ground."""
-    ahead = [walk(sight.me.square, move) for move in Move]
-    return [
-        max((1 / (1 + steps(square, goal)) for goal in goals), default=0.0)
-        for goals in (sight.gold, sight.unexplored)
-        for square in ahead
-    ]
+    return leads(sight.me.square, sight.gold) + leads(sight.me.square, sight.unexplored)
 
 
 def decode(outputs, sight):
     return list(Move)[max(range(len(Move)), key=lambda index: outputs[index])]
 
 
-NEARNESS = Encoding(
-    name="nearness",
+COMPASS = Encoding(
+    name="compass",
     inputs=[f"{goal} {move.name.lower()}" for goal in ("gold", "fog") for move in Move],
     outputs=[move.name.lower() for move in Move],
     encode=encode,
@@ -96,7 +98,7 @@ class Fog(Game):
     """Two prospectors take turns to search a foggy moor. The one with more gold wins."""
 
     commands = Choice(Move)
-    encodings = (NEARNESS,)
+    encodings = (COMPASS,)
     opponent = "wanderer"
     controls = "the arrow keys walk"
 

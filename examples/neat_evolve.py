@@ -16,7 +16,8 @@ from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
 
-GAMES = {"pong": Pong(), "tower": Tower(), "car": Car()}
+# Each game, the seeds that a network plays on each scenario, and the frames that a match may take.
+TRIALS = {"pong": (Pong(), 4, 3_000), "tower": (Tower(), 1, 60), "car": (Car(), 2, 1_000)}
 
 
 class Candidate(Agent):
@@ -29,12 +30,13 @@ class Candidate(Agent):
         return self.encoding.decode(self.network.activate(self.encoding.encode(sight)), sight)
 
 
-def fitness(game, network, seed):
+def fitness(game, agent, seed, frames):
     system = GameSystem(game, seed)
-    system.register_agent(Candidate(network, game.encodings[0]))
+    system.register_agent(agent)
     if game.seats == 2:
         system.register_agent(Tracker())
-    system.run_game()
+    while system.step() and system.frame < frames:
+        pass
     return game.measure(system.state, 0).fitness
 
 
@@ -50,14 +52,15 @@ def configure(encoding, population):
     return config
 
 
-def evolve(game, generations, population, rounds):
+def evolve(game, rounds, frames, generations, population):
     encoding = game.encodings[0]
     matches = [(scenario, seed) for scenario in game.scenarios() for seed in range(rounds)]
 
     def evaluate(genomes, config):
         for _, genome in genomes:
-            network = neat.nn.FeedForwardNetwork.create(genome, config)
-            genome.fitness = statistics.mean(fitness(each, network, seed) for each, seed in matches)
+            agent = Candidate(neat.nn.FeedForwardNetwork.create(genome, config), encoding)
+            results = [fitness(scenario, agent, seed, frames) for scenario, seed in matches]
+            genome.fitness = statistics.mean(results)
         print(f"best fitness {max(genome.fitness for _, genome in genomes):.3f}")
 
     config = configure(encoding, population)
@@ -70,9 +73,8 @@ def evolve(game, generations, population, rounds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("game", choices=GAMES)
+    parser.add_argument("game", choices=TRIALS)
     parser.add_argument("--generations", type=int, default=15)
     parser.add_argument("--population", type=int, default=50)
-    parser.add_argument("--rounds", type=int, default=4, help="seeds for each scenario")
     given = parser.parse_args()
-    evolve(GAMES[given.game], given.generations, given.population, given.rounds)
+    evolve(*TRIALS[given.game], given.generations, given.population)

@@ -10,7 +10,7 @@ pytest.importorskip("neat")
 import neat
 from neat.export import export_network_json
 
-from aig import AigError, GameSystem
+from aig import AigError
 from aig.agents.neat import ACTIVATIONS, AGGREGATIONS, NeatNetwork
 from aig.games.car import Car
 from aig.games.pong import Pong
@@ -70,16 +70,14 @@ def test_each_function_equals_neat_pythons():
             assert AGGREGATIONS[name](terms) == theirs(terms)
 
 
-@pytest.mark.parametrize("game", [Pong(), Tower(level=3), Car(track="random:1")])
+@pytest.mark.parametrize("game", [Pong(ball_speed=900), Tower(level=3), Car(track="random:1")])
 def test_the_example_evolves_an_entrant_that_plays_as_it_did(game, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    EXAMPLE["evolve"](game, generations=2, population=4, rounds=1)
+    EXAMPLE["evolve"](game, rounds=1, frames=100, generations=2, population=4)
     best = max(float(line.split()[-1]) for line in capsys.readouterr().out.splitlines()[:2])
-    system = GameSystem(game)
-    for name in [f"neat-{game.name}.json", "tracker"][: game.seats]:
-        system.register_agent(find_entrant(game, name).make_agent(game))
-    system.run_game()
-    assert game.measure(system.state, 0).fitness == pytest.approx(best, abs=0.0005)
+    entrant = find_entrant(game, f"neat-{game.name}.json")
+    fitness = EXAMPLE["fitness"](game, entrant.make_agent(game), seed=0, frames=100)
+    assert fitness == pytest.approx(best, abs=0.0005)
 
 
 def test_the_size_tells_the_encoding_and_other_json_is_passed_over(tmp_path, exported):
