@@ -1,1 +1,17 @@
-"""Tournaments."""
+"""Round robins and duels: schedule, results, ratings and report."""
+
+from aig.runtime.conduct import Limits
+from aig.tournaments.results import Results, open_results
+from aig.tournaments.standings import Standing, Table, tabulate
+from aig.tournaments.tournament import Tournament, round_robin
+
+__all__ = [
+    "Limits",
+    "Results",
+    "Standing",
+    "Table",
+    "Tournament",
+    "open_results",
+    "round_robin",
+    "tabulate",
+]

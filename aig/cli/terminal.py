@@ -1,11 +1,11 @@
 """Writing to the terminal: results to stdout, progress to stderr, and users' text as text."""
 
 import contextlib
-import json
 import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
+from aig.core.replay_commands import as_json
 from aig.core.result import Fault
 from aig.core.text import printable
 
@@ -19,12 +19,7 @@ def note(text: str) -> None:
 
 
 def say_json(data: object) -> None:
-    print(json.dumps(data, default=_plain), flush=True)
-
-
-def _plain(value: object) -> object:
-    """A game's details may hold numpy's numbers and arrays."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    print(as_json(data), flush=True)
 
 
 def say_table(
@@ -53,7 +48,7 @@ def fault_text(name: str, fault: Fault) -> str:
 
 
 @contextlib.contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[int, int], None]]:
     """A function of the steps done and their total, which draws a bar if stderr is a terminal."""
     from rich import progress
     from rich.console import Console
@@ -67,7 +62,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
         transient=True,
         refresh_per_second=4,
         redirect_stdout=False,
-        disable=not sys.stderr.isatty(),
+        disable=not (shown and sys.stderr.isatty()),
     ) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

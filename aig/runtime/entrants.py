@@ -17,7 +17,7 @@ from aig.core.files import StrPath, spelling_hint
 from aig.core.game import AnyGame
 from aig.core.registry import read_agent_file, registered_agents
 from aig.core.result import Fault, FaultKind, Forfeit
-from aig.runtime.conduct import Limits
+from aig.runtime.conduct import Footprint, Limits
 from aig.runtime.games import game_file, split_class
 from aig.runtime.residents import Resident, inspect_here
 from aig.runtime.sources import Source, is_installed, is_leftover, read_code
@@ -46,6 +46,14 @@ class Entrant:
     """Why it cannot be loaded."""
     own_name: str = attrs.Factory(lambda self: self.name, takes_self=True)
     """Its name before it was told apart from its namesakes."""
+    footprint: Footprint = attrs.field(factory=Footprint, eq=False, repr=False)
+    """The files that it opened as it was loaded."""
+
+    def is_same_as(self, other: "Entrant") -> bool:
+        if self.submission and other.submission:
+            mine, theirs = self.submission, other.submission
+            return (mine.source.path, mine.class_name) == (theirs.source.path, theirs.class_name)
+        return Path(self.origin).absolute() == Path(other.origin).absolute()
 
     @property
     def interactive(self) -> bool:
@@ -204,24 +212,26 @@ class _Search:
         return [Entrant(path.stem, str(path), agent_type)] if agent_type else []
 
     def _code(self, submission: Submission, name: str, origin: str) -> list[Entrant]:
+        footprint = Footprint()
         try:
-            found = self._inspect(submission)
+            found = self._inspect(submission, footprint)
         except Forfeit as forfeit:
             if forfeit.fault.message.startswith("Unknown agent class"):
                 raise AigError(f"{origin}: {forfeit.fault.message}") from None
-            return [Entrant(name, origin, None, submission, forfeit.fault)]
+            return [Entrant(name, origin, None, submission, forfeit.fault, footprint=footprint)]
         by_class = len(found) > 1 or submission.class_name is not None
         return [
             Entrant(
                 each.registered_name or (each.class_name if by_class else name),
                 f"{origin}:{each.class_name}" if by_class else origin,
                 submission=attrs.evolve(submission, class_name=each.class_name),
+                footprint=footprint,
             )
             for each in found
         ]
 
-    def _inspect(self, submission: Submission) -> list[Candidate]:
-        return inspect_here(submission, self.game)
+    def _inspect(self, submission: Submission, footprint: Footprint) -> list[Candidate]:
+        return inspect_here(submission, self.game, footprint)
 
 
 def _contents(folder: Path) -> list[Path]:

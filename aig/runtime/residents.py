@@ -10,7 +10,7 @@ from aig.core.game import AnyGame
 from aig.core.result import Fault, Forfeit
 from aig.core.system import stops_everything
 from aig.runtime.chance import Dice, borrowed_generators
-from aig.runtime.conduct import Conduct, Tap
+from aig.runtime.conduct import Conduct, Footprint, Tap
 from aig.runtime.submissions import LOADING_SEED, Candidate, Room, Submission, candidates
 
 
@@ -23,8 +23,8 @@ class Resident:
 
     def __init__(self, submission: Submission, game: AnyGame, seed: int | None = None) -> None:
         self.conduct = Conduct()
-        self._room = Room(submission, type(game))
-        self.footprint = self._room.footprint
+        self.footprint = Footprint()
+        self._room = Room(submission, type(game), self.footprint)
         self._frame = 0
         self.dice = None if seed is None else Dice(LOADING_SEED)
         (agent_type,) = _loading(self._inside, self._room.load).values()
@@ -66,9 +66,9 @@ class Resident:
         self.conduct.note_output(self._frame, text)
 
 
-def inspect_here(submission: Submission, game: AnyGame) -> list[Candidate]:
+def inspect_here(submission: Submission, game: AnyGame, footprint: Footprint) -> list[Candidate]:
     """The agents in a submission. Raises `Forfeit` if it cannot be loaded."""
-    room = Room(submission, type(game))
+    room = Room(submission, type(game), footprint)
     with borrowed_generators(), room:
         Dice(LOADING_SEED)
         return candidates(_loading(room.load))

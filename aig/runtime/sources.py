@@ -63,6 +63,11 @@ class Source:
                 found.update(each for each in _children(self.root) if each.suffix in suffixes)
         return {each.relative_to(self.root).as_posix() for each in found if not each.is_dir()}
 
+    def modules(self) -> set[str]:
+        """The file, and the modules under `root` that it imports, directly or not."""
+        found, _ = self._modules_and_texts()
+        return {each.relative_to(self.root).as_posix() for each in found}
+
     def digest(self, name: str) -> str | None:
         """A fingerprint of one file under `root`, or None if there is none to read."""
         with contextlib.suppress(OSError):

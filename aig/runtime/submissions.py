@@ -50,9 +50,11 @@ class Room:
 
     _entered: ClassVar["Room | None"] = None
 
-    def __init__(self, submission: Submission, game_type: type[AnyGame]) -> None:
+    def __init__(
+        self, submission: Submission, game_type: type[AnyGame], footprint: Footprint
+    ) -> None:
         self.submission = submission
-        self.footprint = Footprint()
+        self.footprint = footprint
         self._game_type = game_type
         self._root = submission.source.root
         self._path = search_path(self._root)

@@ -1,0 +1,142 @@
+"""`aig tournament`"""
+
+import contextlib
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from aig.cli import options
+from aig.cli.terminal import fault_text, note, progress_bar, say, say_json, say_table
+from aig.core.text import plural
+from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from aig.tournaments import Standing, Tournament
+
+MAX_CROSS_TABLE = 20
+
+
+def tournament(
+    game_name: options.GameName,
+    specs: Annotated[
+        list[str] | None,
+        Argument(metavar="[ENTRANT...]", help="Names, files or folders.  [default: the built-in]"),
+    ] = None,
+    rounds: Annotated[
+        int, Option(metavar="N", help="A round is every scenario once, from both seats.")
+    ] = 10,
+    gauntlet: Annotated[
+        str | None, Option(metavar="ENTRANT", help="Play only this entrant against the others.")
+    ] = None,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    jobs: options.JobCount = None,
+    scheduler: options.Scheduler = None,
+    load_time: options.LoadTime = DEFAULT_LIMITS.load,
+    clock: options.Clock = DEFAULT_LIMITS.clock,
+    increment: options.Increment = DEFAULT_LIMITS.increment,
+    memory: options.Memory = DEFAULT_LIMITS.memory,
+    in_process: options.InProcess = False,
+    as_json: options.Json = False,
+) -> None:
+    """Play a round robin, and rate the entrants."""
+    from aig.runtime.games import load_game
+    from aig.tournaments import round_robin
+
+    with contextlib.redirect_stdout(sys.stderr):
+        game = load_game(game_name, settings or [])
+        try:
+            with progress_bar("Playing", shown=not in_process) as on_progress:
+                result = round_robin(
+                    game,
+                    specs or [],
+                    rounds=rounds,
+                    seed=seed,
+                    gauntlet=gauntlet,
+                    out=out,
+                    jobs=jobs,
+                    scheduler=scheduler,
+                    limits=Limits(load_time, clock, increment, memory),
+                    in_process=in_process,
+                    on_progress=on_progress,
+                    on_skip=lambda path, reason: note(f"Passed over {path}: {reason}."),
+                )
+        except KeyboardInterrupt as stop:
+            note("\n".join(getattr(stop, "__notes__", [])))
+            raise
+    if as_json:
+        say_json(result.to_json())
+    else:
+        _show(result)
+    sys.stdout.flush()
+    earlier = result.matches - result.played
+    reused = f", {earlier:,} of them from earlier runs" if earlier else ""
+    note(
+        f"\n{plural(result.matches, 'match', 'matches')}{reused}. The results are in {result.folder}"
+    )
+
+
+def _show(result: "Tournament") -> None:
+    standings = result.standings
+    is_solo = standings[0].total is not None
+    columns = [
+        "",
+        "Entrant",
+        "Rating",
+        "95% interval",
+        *["Total"] * is_solo,
+        "Won",
+        "Drawn",
+        "Lost",
+    ]
+    rows = [_row(place, each) for place, each in enumerate(standings, start=1)]
+    say_table([*columns, "Forfeits", ""], rows, right={0, *range(2, len(columns) + 1)})
+    if any(each.too_close for each in standings):
+        say("~ too close to call against the next in the table")
+    if len(standings) <= MAX_CROSS_TABLE:
+        say()
+        _show_scores(result) if is_solo else _show_cross_table(result)
+    for each in standings:
+        if each.first_fault:
+            say(f"\n{fault_text(each.name, each.first_fault)}")
+
+
+def _row(place: int, each: "Standing") -> list[object]:
+    return [
+        place,
+        each.name,
+        f"{each.rating:.0f}{'~' if each.too_close else ' '}",
+        f"{each.low:.0f} to {each.high:4.0f}",
+        *([] if each.total is None else [f"{round(each.total, 2):g}"]),
+        each.wins,
+        each.draws,
+        each.losses,
+        each.forfeits,
+        ", ".join(each.faults),
+    ]
+
+
+def _show_cross_table(result: "Tournament") -> None:
+    names = [each.name for each in result.standings]
+
+    def share(name: str, other: str) -> str:
+        tally = result.tallies.get((name, other))
+        return f"{100 * (tally.wins + tally.draws / 2) / sum(tally):.0f}" if tally else "-"
+
+    places = range(1, len(names) + 1)
+    rows = [
+        [place, name, *(share(name, other) for other in names)]
+        for place, name in zip(places, names, strict=True)
+    ]
+    say_table(["", "Points against, %", *map(str, places)], rows, {0, *range(2, len(names) + 2)})
+
+
+def _show_scores(result: "Tournament") -> None:
+    scenarios = list(dict.fromkeys(scenario for _, scenario in result.scores))
+    rows = [
+        [each.name, *(f"{round(result.scores[each.name, name], 2):g}" for name in scenarios)]
+        for each in result.standings
+    ]
+    say_table(["Mean score", *scenarios], rows, right=range(1, len(scenarios) + 1))
