@@ -17,6 +17,7 @@ from aig.agents.evolution.evolution import Evolution, Hall, Progress
 from aig.agents.evolution.interrupts import uninterrupted
 from aig.agents.evolution.report import Trial, try_out
 from aig.agents.evolution.resuming import open_run
+from aig.agents.evolution.settings import with_preset_options
 from aig.agents.evolution.watch import Watch
 from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
@@ -99,6 +100,7 @@ def evolve(
             target is not None and record.champion >= target
         )
 
+    game = with_preset_options(game, preset)
     threads = count_jobs(jobs)
     with (
         Watch() if watch else contextlib.nullcontext() as window,

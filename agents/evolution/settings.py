@@ -13,7 +13,7 @@ from aig.agents.neural.genome import Genome, find_encoding
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture
-from aig.core.options import require_between, require_whole
+from aig.core.options import parameters, require_between, require_whole
 
 SELF = "self"
 """The opponent that stands for the run's own earlier champions."""
@@ -117,16 +117,18 @@ def shape_of(genome: Genome) -> dict[str, Any]:
 def choose_settings(
     game: AnyGame, preset: str | None, inherited: Mapping[str, Any], given: Mapping[str, Any]
 ) -> Settings:
-    """Lay these over one another: the game's defaults, what is inherited, a preset, what is given.
+    """Lay these over one another: the game's defaults, what is inherited, presets, what is given.
 
     A network's defaults go with its encoding, so a layer that changes that starts them anew.
     """
-    training, names = game.training(), attrs.fields_dict(Settings)
-    if preset is not None and preset not in training.presets:
-        raise unknown(f"{game.name} preset", preset, training.presets)
+    names = attrs.fields_dict(Settings)
+    presets = [
+        {name: value for name, value in each.items() if name != "options"}
+        for each in _presets(game, preset)
+    ]
     opponents = (game.opponent or SELF,) if game.seats > 1 else ()
     chosen: dict[str, Any] = {"opponents": opponents, **_defaults_of(game, None)}
-    for layer in (training.defaults, inherited, training.presets.get(preset or "", {}), given):
+    for layer in (game.training().defaults, inherited, *presets, given):
         for name in layer.keys() - names:
             raise unknown("setting", name, names)
         if layer.get("encoding", chosen["encoding"]) != chosen["encoding"]:
@@ -137,6 +139,28 @@ def choose_settings(
         needs = "needs an opponent" if game.seats > 1 else "is played alone, with no opponent"
         raise AigError(f"{game.name} {needs}.")
     return settings
+
+
+def with_preset_options(game: AnyGame, preset: str | None) -> AnyGame:
+    """The game with its presets' options in place of those that were left at their defaults."""
+    defaults = parameters(type(game))
+    changes = {
+        name: value
+        for each in _presets(game, preset)
+        for name, value in each.get("options", {}).items()
+        if game.options[name] == defaults[name].default
+    }
+    return type(game)(**{**game.options, **changes}) if changes else game
+
+
+def _presets(game: AnyGame, names: str | None) -> list[Mapping[str, Any]]:
+    """The presets of one name, or of several with commas between them."""
+    offered = game.training().presets
+    wanted = [] if names is None else [name.strip() for name in names.split(",")]
+    for name in wanted:
+        if name not in offered:
+            raise unknown(f"{game.name} preset", name, offered)
+    return [offered[name] for name in wanted]
 
 
 def _defaults_of(game: AnyGame, encoding_name: str | None) -> dict[str, Any]:

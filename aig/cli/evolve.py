@@ -48,7 +48,9 @@ def evolve(
     scheduler: Scheduler = None,
     watch: Annotated[bool, Option("--watch", help="Show recent generations in a window.")] = False,
     as_json: Json = False,
-    preset: Annotated[str | None, _flag("NAME", "Settings that the game offers together.")] = None,
+    preset: Annotated[
+        str | None, _flag("NAME,NAME", "Settings that the game offers together.")
+    ] = None,
     encoding: Annotated[str | None, _flag("NAME", "What the network sees and answers.")] = None,
     hidden: Annotated[str | None, _flag("N,N", "The sizes of the hidden layers, or none.")] = None,
     activation: Annotated[

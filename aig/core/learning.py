@@ -93,7 +93,8 @@ class Training:
 
     defaults: Mapping[str, Any] = attrs.field(factory=dict)
     presets: Mapping[str, Mapping[str, Any]] = attrs.field(factory=dict)
-    """Named settings, which `--preset` lays over the defaults."""
+    """Named settings, which `--preset` lays over the defaults. Under "options", a preset may also
+    give values for the game's options, which stand in for their defaults."""
     drills: Callable[[str], Sequence[Drill]] | None = None
     """From the value of `--drills`, a name or a path, to the drills."""
     unseen: Sequence[Any] = ()
