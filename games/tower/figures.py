@@ -69,7 +69,7 @@ FIGURES: dict[Unit, Sequence[Part]] = {
 ROPES = tuple(
     Line([(-0.19, y - 0.02), (0.19, y + 0.02)], 0.035, _WOOD) for y in (-0.08, -0.15, -0.22)
 )
-GRAVE = (
+GRAVE: Sequence[Part] = (
     Rect(0, -0.08, 0.4, 0.5, "#64748b", radius=0.16),
     Rect(0, -0.28, 0.54, 0.1, "#64748b"),
     *(Line([(-0.1, y), (0.1, y)], 0.03, BACKGROUND) for y in (0.02, -0.06, -0.14)),

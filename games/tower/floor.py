@@ -76,6 +76,8 @@ class Floor:
     action: int = Action.NOTHING.value
     direction: int = Direction.FORWARD.value
     """With `action`, what the warrior tried in the latest turn."""
+    repeats: int = 0
+    """In how many turns running it has tried that action."""
     earlier_health: int = FULL_HEALTH
     """The warrior's, before the latest turn."""
     turn: int = 0

@@ -183,4 +183,4 @@ class Tower(Game[Floor, TowerView, Command]):
         return scoring.measure(self.plan, state, seat)
 
     def training(self) -> Training:
-        return advise(self.levels)
+        return advise(self.levels if self.level is None else [self.current])

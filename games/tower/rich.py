@@ -68,13 +68,24 @@ def side(sight: Sight, way: int) -> tuple[float, ...]:
         1.0 if sight.nearest_ticking.direction == way else 0.0,
         1.0 if sight.nearest_captive.direction == way else 0.0,
         1.0 if sight.nearest_monster.direction == way else 0.0,
+        1.0 if sight.last.action == Action.WALK.value and sight.last.direction == way else 0.0,
     )
+
+
+def streak(sight: Sight, action: Action) -> float:
+    """Counting its blows is the only way for the warrior to know how weak a monster is."""
+    return 0.5 * min(sight.last.repeats, 8) if sight.last.action == action.value else 0.0
 
 
 def encode(sight: Sight) -> tuple[float, ...]:
     armed = 1.0 if can(sight.abilities, Action.SHOOT) else 0.0
     own = (armed, 2 * wounds(sight), 1.0 if sight.hurt else 0.0)
-    return side(sight, 0) + side(sight, 1) + side(sight, 2) + side(sight, 3) + own
+    streaks = (
+        streak(sight, Action.ATTACK),
+        streak(sight, Action.SHOOT),
+        streak(sight, Action.REST),
+    )
+    return side(sight, 0) + side(sight, 1) + side(sight, 2) + side(sight, 3) + own + streaks
 
 
 def is_useful(action: Action, way: int, sight: Sight) -> bool:
@@ -122,6 +133,7 @@ _SIDE = (
     "way to bomb",
     "way to captive",
     "way to monster",
+    "just walked",
 )
 
 RICH = Encoding(
@@ -131,6 +143,9 @@ RICH = Encoding(
         "can shoot",
         "wounds",
         "hurt",
+        "attacks in a row",
+        "shots in a row",
+        "rests in a row",
     ),
     outputs=tuple(map(spoken, (*_ACTIONS, *_DIRECTIONS))),
     encode=encode,

@@ -91,6 +91,7 @@ def play_other(plan: Plan, floor: Floor, unit: int, events: Events) -> None:
 def play_warrior(plan: Plan, floor: Floor, command: Command, events: Events) -> None:
     action, way = command.action, command.direction.value
     heading = (floor.facing + way) % 4
+    floor.repeats = floor.repeats + 1 if action.value == floor.action else 1
     floor.action, floor.direction = action.value, way
     floor.aims[WARRIOR], floor.targets[WARRIOR] = heading, NOWHERE
     if not can(plan.abilities, action):

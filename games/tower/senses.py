@@ -42,6 +42,14 @@ SILENCE = Sound(UNKNOWN, NOWHERE, UNKNOWN)
 _DARK = (UNKNOWN, UNKNOWN, UNKNOWN)
 
 
+class Habit(NamedTuple):
+    """The warrior's own last command, which a network has no other way to remember."""
+
+    action: int
+    direction: int
+    repeats: int
+
+
 class Sight(NamedTuple):
     """Directions are the values of `Direction`. What is locked is `UNKNOWN` or `NOWHERE`."""
 
@@ -56,6 +64,7 @@ class Sight(NamedTuple):
     nearest_captive: Sound
     nearest_monster: Sound
     """Without the sense of distance, the "nearest" is the first that is heard."""
+    last: Habit
     listen: tuple[Sound, ...]
     """Empty in compiled matches, which cannot allocate."""
 
@@ -78,7 +87,8 @@ def observe(plan: Plan, floor: Floor, seat: int) -> Sight:
         (ahead, right, behind, left) if can(abilities, Sense.LOOK) else (_DARK, _DARK, _DARK, _DARK)
     )
     ticking, captive, monster = nearest_sounds(plan, floor)
-    return Sight(abilities, health, hurt, feel, look, stairs, ticking, captive, monster, ())
+    last = Habit(floor.action, floor.direction, floor.repeats)
+    return Sight(abilities, health, hurt, feel, look, stairs, ticking, captive, monster, last, ())
 
 
 def observe_all(plan: Plan, floor: Floor) -> Sight:
