@@ -130,13 +130,12 @@ class _Model:
             strengths += step
             if abs(step).max() <= 1e-6:
                 break
-        return strengths - strengths.mean()
+        return strengths - float(strengths.mean())
 
 
 def _chances(strengths: Array) -> Array:
     """The points that each row expects against each column."""
-    chances: Array = (1 + np.tanh((strengths[:, None] - strengths[None, :]) / 2)) / 2
-    return chances
+    return np.asarray((1 + np.tanh((strengths[:, None] - strengths[None, :]) / 2)) / 2)
 
 
 def _laplacian(weights: Array) -> Array:

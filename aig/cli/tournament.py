@@ -73,9 +73,8 @@ def tournament(
     sys.stdout.flush()
     earlier = result.matches - result.played
     reused = f", {earlier:,} of them from earlier runs" if earlier else ""
-    note(
-        f"\n{plural(result.matches, 'match', 'matches')}{reused}. The results are in {result.folder}"
-    )
+    matches = plural(result.matches, "match", "matches")
+    note(f"\n{matches}{reused}. The results are in {result.folder}")
 
 
 def _show(result: "Tournament") -> None:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
+from aig.core.agent import AnyAgent
 from aig.core.seeds import derive_seed
 
 
@@ -53,8 +54,10 @@ def borrowed_generators() -> Iterator[None]:
         _set_state(before)
 
 
-def was_drawn_from(rng: object, seed: int) -> bool:
-    return not isinstance(rng, random.Random) or rng.getstate() != random.Random(seed).getstate()
+def used_rng(agent: AnyAgent, seed: int) -> bool:
+    """Whether an agent has drawn from the `rng` that it was given."""
+    gift = vars(agent).get("_gifts", {}).get("rng")
+    return gift is not None and gift.getstate() != random.Random(seed).getstate()
 
 
 def _get_state() -> tuple[Any, ...]:

@@ -11,6 +11,7 @@ from aig.core.options import require_between
 MAX_OUTPUT = 20_000
 """The characters that are kept of what one agent prints in one match."""
 OUTPUT_CUT = "\n[further output was dropped]\n"
+MAX_FOOTPRINT = 1_000
 
 
 @attrs.frozen
@@ -31,6 +32,11 @@ class Limits:
         require_between("The clock", self.clock, 0, 1_000_000)
         require_between("The increment", self.increment, 0, 1_000_000)
         require_between("The memory limit", self.memory, 64, 1_000_000_000)
+
+    @property
+    def sleep(self) -> float:
+        """The bank of real time that it may spend asleep or blocked: 5 s with the usual clock."""
+        return max(min(2.5 * self.clock, self.clock + 3), 0.25)
 
 
 DEFAULT_LIMITS = Limits()
@@ -75,6 +81,11 @@ class Footprint:
 
     read: set[str] = attrs.Factory(set)
     written: set[str] = attrs.Factory(set)
+
+    def note(self, name: str, writes: bool) -> None:
+        files = self.written if writes else self.read
+        if len(files) < MAX_FOOTPRINT:
+            files.add(name)
 
 
 class Tap(io.TextIOBase):

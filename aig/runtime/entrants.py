@@ -19,6 +19,7 @@ from aig.core.registry import read_agent_file, registered_agents
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import Footprint, Limits
 from aig.runtime.games import game_file, split_class
+from aig.runtime.isolation import lodge_for
 from aig.runtime.residents import Resident, inspect_here
 from aig.runtime.sources import Source, is_installed, is_leftover, read_code
 from aig.runtime.submissions import Candidate, Submission
@@ -231,6 +232,8 @@ class _Search:
         ]
 
     def _inspect(self, submission: Submission, footprint: Footprint) -> list[Candidate]:
+        if self.limits:
+            return lodge_for(self.game).inspect(submission, self.limits, footprint)
         return inspect_here(submission, self.game, footprint)
 
 

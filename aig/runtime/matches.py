@@ -12,9 +12,10 @@ from aig.core.game import AnyGame
 from aig.core.result import Fault, Forfeit, MatchResult
 from aig.core.seeds import agent_seed, game_rng
 from aig.core.system import GameSystem, stops_everything
-from aig.runtime.chance import Dice, borrowed_generators, was_drawn_from
+from aig.runtime.chance import Dice, borrowed_generators, used_rng
 from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.entrants import Entrant
+from aig.runtime.isolation import Proxy, lodge_for
 from aig.runtime.residents import Resident
 
 
@@ -84,10 +85,18 @@ class Match:
         game = self.system.game
         if entrant.fault:
             return _Player(_Absent(entrant.fault))
+        if entrant.submission and self._limits:
+            try:
+                warden = lodge_for(game).admit(entrant.submission, self._limits)
+            except Forfeit as forfeit:
+                return _Player(_Absent(forfeit.fault))
+            stack.callback(warden.process.close)
+            proxy = Proxy(game, warden, seed)
+            return _Player(proxy, lambda: warden.drew, warden.conduct, warden.footprint)
         try:
             if entrant.submission is None:
                 agent = entrant.make_agent(game)
-                return _Player(agent, lambda: _used_rng(agent, seed))
+                return _Player(agent, lambda: used_rng(agent, seed))
             resident = Resident(entrant.submission, game, seed)
         except BaseException as error:
             if stops_everything(error):
@@ -95,7 +104,7 @@ class Match:
             return _Player(_Absent(Fault.from_error(error, 0, loading=True)))
 
         def drew() -> bool:
-            return bool(resident.dice and resident.dice.thrown) or _used_rng(resident.agent, seed)
+            return bool(resident.dice and resident.dice.thrown) or used_rng(resident.agent, seed)
 
         return _Player(resident.agent, drew, resident.conduct, resident.footprint)
 
@@ -112,11 +121,6 @@ def play_match(
         for spectator in spectators:
             match.system.attach(spectator)
         return match.finish()
-
-
-def _used_rng(agent: AnyAgent, seed: int) -> bool:
-    gift = vars(agent).get("_gifts", {}).get("rng")
-    return gift is not None and was_drawn_from(gift, seed)
 
 
 class _Absent(Agent[Any]):

@@ -22,8 +22,6 @@ from aig.runtime.sources import Source, run_file, search_path, source_of
 LOADING_SEED = 0
 """Code is loaded once for many matches, so what it draws meanwhile cannot depend on their seeds."""
 
-_MAX_FOOTPRINT = 1_000
-
 
 @attrs.frozen
 class Submission:
@@ -151,12 +149,10 @@ class Room:
 
     def note_opening(self, file: Any, flags: int) -> None:
         path = Path(os.path.abspath(os.fsdecode(file)))  # noqa: PTH100
-        writes = flags & (os.O_WRONLY | os.O_RDWR)
-        files = self.footprint.written if writes else self.footprint.read
-        if path.is_relative_to(self._root) and len(files) < _MAX_FOOTPRINT:
+        if path.is_relative_to(self._root):
             parts = path.relative_to(self._root).parts
             if not {"__pycache__", "site-packages"}.intersection(parts):
-                files.add("/".join(parts))
+                self.footprint.note("/".join(parts), bool(flags & (os.O_WRONLY | os.O_RDWR)))
 
 
 def candidates(classes: dict[str, type[AnyAgent]]) -> list[Candidate]:

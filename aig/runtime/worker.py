@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import IO, Any
 
 import cloudpickle
@@ -20,13 +20,18 @@ import cloudpickle
 from aig.core.errors import AigError
 from aig.runtime.parcels import Parcel
 
+AT_EXIT: list[Callable[[], None]] = []
+"""Called as a worker ends, which it does at once, whatever job it is in the middle of."""
+
 
 def start_python(
-    module: str, environment: Mapping[str, str], **options: Any
+    module: str, environment: Mapping[str, str], function: str = "main", /, **options: Any
 ) -> subprocess.Popen[bytes]:
-    """Run a module's `main` with our import path, fixed string hashing, and no part in Ctrl-C."""
+    """Run a module's function with our import path, fixed string hashing, and no part in Ctrl-C."""
     path = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
-    program = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import main; main()"
+    program = (
+        f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"
+    )
     return subprocess.Popen(
         [sys.executable, "-c", program, *path],
         env={**os.environ, "PYTHONHASHSEED": "0", **environment},
@@ -40,8 +45,8 @@ class Worker:
     """The near end of a worker process."""
 
     def __init__(self, environment: Mapping[str, str] = {}) -> None:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = start_python(__name__, environment, **pipes)
+        pipe = subprocess.PIPE
+        self._process = start_python(__name__, environment, stdin=pipe, stdout=pipe)
 
     def run(self, job: Parcel) -> bytes:
         """Call a parcel of `(function, args, kwargs)`. `outcome` opens what this returns."""
@@ -95,13 +100,21 @@ def main() -> None:
             sys.stdout.flush()
             pickle.dump(reply, replies)
             replies.flush()
-    os._exit(0)
+    _leave()
 
 
 def _listen(requests: IO[bytes], jobs: queue.SimpleQueue[Parcel]) -> None:
     try:
         while True:
             jobs.put(pickle.load(requests))
+    finally:
+        _leave()
+
+
+def _leave() -> None:
+    try:
+        for function in AT_EXIT:
+            function()
     finally:
         os._exit(0)
 

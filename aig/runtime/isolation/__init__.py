@@ -1,5 +1,10 @@
-"""Running submissions in processes of their own."""
+"""Running submissions in processes of their own, so that their mistakes cost only them.
 
-from contextlib import nullcontext as open_isolation
+A referee's `Lodge` starts a `host`, from which processes with a `Guest` inside are forked. A
+`Warden` holds each to its limits, and a `Proxy` makes it an agent like any other.
+"""
 
-__all__ = ["open_isolation"]
+from aig.runtime.isolation.lodge import lodge_for, open_isolation
+from aig.runtime.isolation.proxy import Proxy
+
+__all__ = ["Proxy", "lodge_for", "open_isolation"]

@@ -1,0 +1,72 @@
+"""Making copies of a process on request, which is far quicker than starting Python."""
+
+import contextlib
+import gc
+import os
+import socket
+
+import psutil
+
+from aig.runtime.isolation.wire import NUMBER
+
+
+def serve_forks(requests: socket.socket) -> list[int] | None:
+    """Fork for each set of descriptors that arrives, and return those in the copy.
+
+    A request without any asks for a copy's exit status. Returns None when the requests end.
+    """
+    # The collector would otherwise write to every object, and so make each copy copy them.
+    gc.freeze()
+    statuses: dict[int, int] = {}
+    with contextlib.suppress(ConnectionError):
+        while True:
+            message, descriptors, *_ = socket.recv_fds(requests, NUMBER.size, 2)
+            if not message:
+                break
+            if not descriptors:
+                (pid,) = NUMBER.unpack(message)
+                _reap(pid, 0, statuses)
+                requests.sendall(NUMBER.pack(statuses.pop(pid, 0)))
+                continue
+            statuses = dict(list(statuses.items())[-8:])
+            while _reap(-1, os.WNOHANG, statuses):
+                pass
+            pid = os.fork()
+            if pid == 0:
+                requests.close()
+                os.setpgid(0, 0)
+                return descriptors
+            for descriptor in descriptors:
+                os.close(descriptor)
+            requests.sendall(NUMBER.pack(pid))
+    return None
+
+
+def _reap(pid: int, options: int, statuses: dict[int, int]) -> bool:
+    try:
+        pid, status = os.waitpid(pid, options)
+    except ChildProcessError:
+        return False
+    if pid:
+        statuses[pid] = os.waitstatus_to_exitcode(status)
+    return pid != 0
+
+
+def ask(server: socket.socket, number: int = 0, descriptors: tuple[int, ...] = ()) -> int:
+    """Put a request to `serve_forks`. Raises `OSError` if it is gone."""
+    if descriptors:
+        socket.send_fds(server, [NUMBER.pack(number)], descriptors)
+    else:
+        server.sendall(NUMBER.pack(number))
+    answer = server.recv(NUMBER.size)
+    if len(answer) != NUMBER.size:
+        raise ConnectionResetError("the process that forks has ended")
+    return int(NUMBER.unpack(answer)[0])
+
+
+def kill_family(process: psutil.Process) -> None:
+    """Kill a process and its descendants."""
+    with contextlib.suppress(psutil.Error):
+        for each in [process, *process.children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                each.kill()

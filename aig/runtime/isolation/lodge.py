@@ -1,0 +1,187 @@
+"""Where a referee gets a process with a submission freshly loaded in it.
+
+With `fork`, a submission is loaded once, into a template, and each match gets a copy of that.
+Without, each match starts Python and loads it again. Both give the same results.
+"""
+
+import contextlib
+import copy
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import psutil
+
+from aig.core.errors import AigError
+from aig.core.game import AnyGame
+from aig.core.result import FaultKind, Forfeit
+from aig.runtime.conduct import Conduct, Footprint, Limits
+from aig.runtime.isolation import wire
+from aig.runtime.isolation.processes import ONE_THREAD, AgentProcess, Forked, Spawned
+from aig.runtime.isolation.warden import Warden
+from aig.runtime.parcels import Parcel
+from aig.runtime.submissions import Candidate, Submission
+from aig.runtime.worker import AT_EXIT, start_python
+
+MAX_TEMPLATES = 20
+MAX_TEMPLATE_MEMORY = 2 * 2**30
+
+_HOST = "aig.runtime.isolation.host"
+_PATIENCE = 120.0
+"""The seconds that our own code gets to start or to fork, on however slow a machine."""
+
+
+class _Template(NamedTuple):
+    process: Forked
+    conduct: Conduct
+    footprint: Footprint
+    memory: int
+
+
+def forks() -> bool:
+    """Only on Linux by default, since macOS's libraries crash in a forked process."""
+    default = "fork" if sys.platform == "linux" else "spawn"
+    return os.environ.get("AIG_ISOLATION", default) == "fork" and hasattr(os, "fork")
+
+
+class Lodge:
+    """The processes of one referee, for one game."""
+
+    def __init__(self, game_type: type[AnyGame]) -> None:
+        self.game_type = game_type
+        self._parcel = Parcel.of(game_type)
+        self._templates: dict[tuple[Submission, Limits], _Template] = {}
+        self._server: socket.socket | None = None
+        if not forks():
+            self._host = start_python(_HOST, {}, "watch", stdin=subprocess.PIPE)
+            return
+        self._server, theirs = socket.socketpair()
+        with theirs:
+            self._host = start_python(_HOST, ONE_THREAD, stdin=theirs, stdout=subprocess.DEVNULL)
+        self._server.settimeout(_PATIENCE)
+        with contextlib.suppress(OSError):
+            self._server.sendall(pickle.dumps(self._parcel))
+            self._server.recv(1)
+
+    def inspect(
+        self, submission: Submission, limits: Limits, footprint: Footprint
+    ) -> list[Candidate]:
+        """The agents in a submission. Raises `Forfeit` if it cannot be loaded."""
+        warden = self._blank(limits)
+        warden.footprint = footprint
+        with contextlib.closing(warden.process):
+            return _load(warden, submission)[0]
+
+    def admit(self, submission: Submission, limits: Limits) -> Warden:
+        """A process that is ready for a match. Raises `Forfeit` if it cannot be loaded."""
+        key = submission, limits
+        if key in self._templates:
+            template = self._templates[key] = self._templates.pop(key)
+            with contextlib.suppress(OSError, psutil.Error):
+                return _copy(template, limits)
+            self._templates.pop(key).process.close()
+        warden = self._blank(limits)
+        with contextlib.ExitStack() as unless_kept:
+            unless_kept.callback(warden.process.close)
+            _, can_fork = _load(warden, submission)
+            if can_fork and isinstance(warden.process, Forked):
+                memory = warden.look()
+                warden.ask(wire.request(None))
+                warden.process.socket.settimeout(_PATIENCE)
+                template = _Template(warden.process, warden.conduct, warden.footprint, memory)
+                self._keep(key, template)
+                warden = _copy(template, limits)
+            unless_kept.pop_all()
+        return warden
+
+    def _keep(self, key: tuple[Submission, Limits], template: _Template) -> None:
+        templates = self._templates
+        templates[key] = template
+        # The last two stay, since the other seat's may have a copy in this very match.
+        while len(templates) > MAX_TEMPLATES or (
+            len(templates) > 2
+            and sum(each.memory for each in templates.values()) > MAX_TEMPLATE_MEMORY
+        ):
+            templates.pop(next(iter(templates))).process.close()
+
+    def _blank(self, limits: Limits) -> Warden:
+        process: AgentProcess | None = None
+        try:
+            if self._server:
+                process = Forked(self._server, self._host.pid)
+            else:
+                process = Spawned(self._parcel)
+                assert self._host.stdin
+                self._host.stdin.write(b"%d\n" % process.vitals.pid)
+                self._host.stdin.flush()
+            warden = Warden(process, limits)
+            warden.allow(_PATIENCE, _PATIENCE, "starting Python", FaultKind.LOAD)
+            warden.ask(b"")
+        except (OSError, psutil.Error, Forfeit) as error:
+            if process:
+                process.close()
+            raise AigError(f"Cannot start a process for an agent: {error}") from error
+        return warden
+
+    def close(self) -> None:
+        """End every process, and wait until they have gone."""
+        if self._server:
+            self._server.close()
+        self._host.communicate()
+        for template in self._templates.values():
+            template.process.release()
+
+
+def _load(warden: Warden, submission: Submission) -> tuple[list[Candidate], bool]:
+    seconds = warden.limits.load
+    warden.allow(seconds, seconds, f"the limit of {seconds:g} s to load", FaultKind.LOAD)
+    answer: Any = warden.ask(wire.request(submission))
+    warden.look()
+    try:
+        found = [Candidate(str(name), label and str(label)) for name, label in answer["agents"]]
+        return found, answer["forks"] is True
+    except (TypeError, KeyError, ValueError):
+        warden.garbled()
+
+
+def _copy(template: _Template, limits: Limits) -> Warden:
+    warden = Warden(Forked(template.process.socket, template.process.vitals.pid), limits)
+    warden.conduct, warden.footprint = copy.deepcopy((template.conduct, template.footprint))
+    return warden
+
+
+_lodges: dict[int, Lodge] = {}
+"""By thread."""
+
+
+def lodge_for(game: AnyGame) -> Lodge:
+    """This thread's lodge, which stays for its next match."""
+    thread = threading.get_ident()
+    if thread in _lodges and _lodges[thread].game_type is not type(game):
+        _lodges.pop(thread).close()
+    if thread not in _lodges:
+        _lodges[thread] = Lodge(type(game))
+    return _lodges[thread]
+
+
+@contextlib.contextmanager
+def open_isolation() -> Iterator[None]:
+    """The span of one run: what is loaded inside it stays loaded until it ends, and no longer."""
+    try:
+        yield
+    finally:
+        if lodge := _lodges.pop(threading.get_ident(), None):
+            lodge.close()
+
+
+def _close_all() -> None:
+    while _lodges:
+        _lodges.popitem()[1].close()
+
+
+AT_EXIT.append(_close_all)

@@ -1,0 +1,59 @@
+"""An agent in another process, as the game system sees it."""
+
+import pickle
+import sys
+from typing import Any
+
+import cloudpickle
+
+from aig.core.agent import Agent
+from aig.core.game import AnyGame
+from aig.core.result import MatchResult
+from aig.core.view import StateView
+from aig.runtime.isolation import wire
+from aig.runtime.isolation.warden import Warden
+
+
+class Proxy(Agent[Any]):
+    """Passes on its own seat's sights and events, and nothing else. It keeps the chess clock."""
+
+    def __init__(self, game: AnyGame, warden: Warden, seed: int) -> None:
+        self._game = game
+        self._warden = warden
+        self._seed = seed
+        self._increment = warden.limits.increment
+        self._unpack = game.commands.unpack
+        self._pack_sight = wire.Sights().pack
+        # The classes of a script or a notebook cannot be imported, so they have to go by value.
+        game_type = type(game)
+        importable = getattr(sys.modules.get(game_type.__module__), game_type.__qualname__, None)
+        by_name = importable is game_type and game_type.__module__ != "__main__"
+        self._dumps = pickle.dumps if by_name else cloudpickle.dumps
+
+    def on_start(self, state_view: StateView[Any]) -> None:
+        warden, limits = self._warden, self._warden.limits
+        start = self._seed, state_view.options, self.seat, state_view._seat.count, state_view.sight
+        warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to start")
+        warden.ask(wire.request(start, self._dumps))
+        clock = f"its clock of {limits.clock:g} s plus {limits.increment * 1000:g} ms a frame"
+        warden.allow(limits.clock, limits.sleep, clock)
+
+    def decide(self, state_view: StateView[Any], dt: float) -> Any:
+        warden, observer = self._warden, self.observer
+        warden.frame = frame = state_view._frame
+        warden.bank += self._increment
+        warden.naps += self._increment
+        events = list(observer) if observer._queue else None
+        message = frame, self._pack_sight(state_view._sight), dt, events
+        try:
+            return self._unpack(warden.ask(wire.request(message, self._dumps)))
+        finally:
+            warden.conduct.note_decision(frame, warden.spent)
+
+    def on_end(self, result: MatchResult) -> None:
+        warden, limits = self._warden, self._warden.limits
+        warden.frame = result.frames
+        warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to finish")
+        answer = warden.ask(wire.request((None, result, 0.0, list(self.observer)), self._dumps))
+        warden.drew = answer is not False
+        warden.look()

@@ -1,0 +1,234 @@
+"""Talking to an agent's process while holding it to its limits."""
+
+import contextlib
+import json
+import os
+import signal
+import sys
+import time
+from typing import Any, NoReturn
+
+import psutil
+
+from aig.core.result import Fault, FaultKind, Forfeit
+from aig.runtime.conduct import MAX_OUTPUT, Conduct, Footprint, Limits
+from aig.runtime.isolation import wire
+from aig.runtime.isolation.processes import AgentProcess
+
+_LOOK_INTERVAL = 0.02
+_LONGEST_TICK = 0.1
+"""A longer gap between two looks means that we were not running either, as on a closed laptop."""
+_STALLED = 0.25
+"""Only Linux says whether a process is asleep. Elsewhere, it is if it gets no CPU for this long."""
+_LAST_RESORT = 60.0
+"""With ten times its allowance, the seconds after which no load on the machine is an excuse."""
+_LAST_WORDS = 1.0
+
+_SIZE = wire.REPLY.size
+_unpack = wire.REPLY.unpack_from
+
+
+class Warden:
+    """Charges a process its own CPU time, and separately the time it spends asleep.
+
+    Time in which it is ready to run, but the machine is busy, costs it nothing. Whatever goes
+    wrong raises `Forfeit`.
+    """
+
+    def __init__(self, process: AgentProcess, limits: Limits) -> None:
+        self.process = process
+        self.conduct = Conduct()
+        self.footprint = Footprint()
+        self.frame = 0
+        self.drew = True
+        """Whether the agent drew a random number. Until it says, it may have."""
+        self.bank = self.naps = 0.0
+        """The seconds that it may still compute, and sleep."""
+        self.spent = 0.0
+        """The CPU time that the last answer took."""
+        self.limits = limits
+        self._allowance = ""
+        self._overrun = FaultKind.TIMEOUT
+        self._cpu = self._next_look = 0.0
+        self._unread = b""
+        self._spilt = self._looks_since_death = 0
+
+    def allow(
+        self, seconds: float, naps: float, name: str, overrun: FaultKind = FaultKind.TIMEOUT
+    ) -> None:
+        self.bank, self.naps, self._allowance, self._overrun = seconds, naps, name, overrun
+
+    def ask(self, request: bytes) -> Any:
+        """Send a request, and give its answer."""
+        process = self.process
+        try:
+            process.write(request)
+            data = process.read(65_536)
+        except OSError:
+            data = b""
+        # Nearly every answer is one command that has come whole and in good time.
+        if len(data) == _SIZE and data[0] == wire.CHOICE and not self._unread:
+            _, answer, cpu = _unpack(data)
+        else:
+            self._unread += data
+            answer, cpu = self._await()
+        self.spent = spent = cpu - self._cpu
+        self._cpu = cpu
+        self.bank -= spent
+        if not self.bank >= 0:
+            self._fail(self._overrun, self._out_of_time())
+        if time.monotonic() > self._next_look:
+            self.look()
+        return answer
+
+    def look(self) -> int:
+        """Collect what it has spilt, check its memory, and give that in bytes."""
+        self._next_look = time.monotonic() + _LOOK_INTERVAL
+        self._collect()
+        if (used := self._memory()) > self.limits.memory * 2**20:
+            self._fail(FaultKind.MEMORY, self._out_of_memory(), ask_where=True)
+        return used
+
+    def _await(self) -> tuple[Any, float]:
+        waited = dozed = stalled = 0.0
+        then, cpu_then = time.monotonic(), self._cpu
+        while True:
+            if reply := self._listen():
+                kind, answer, cpu = reply
+                if kind == wire.FAULT:
+                    self.spent = cpu - self._cpu
+                    fault = self._read_fault(answer)
+                    self._fail(fault.kind, fault.message, fault.traceback)
+                return answer, cpu
+            now = time.monotonic()
+            if now - then < _LOOK_INTERVAL / 4:
+                continue
+            # Only now is it certain that it was not asleep for having answered.
+            self.naps -= dozed
+            self.look()
+            cpu, status = self._vitals()
+            passed, self.spent = min(now - then, _LONGEST_TICK), max(cpu - self._cpu, 0.0)
+            stalled = stalled + passed if cpu <= cpu_then else 0.0
+            asleep = status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            if sys.platform != "linux":
+                asleep = stalled > _STALLED
+            dozed = max(passed - max(cpu - cpu_then, 0.0), 0.0) if asleep else 0.0
+            waited, then, cpu_then = waited + passed, now, cpu
+            if self.spent > self.bank:
+                self._fail(self._overrun, self._out_of_time(), ask_where=True)
+            if self.naps < 0 or waited > _LAST_RESORT + 10 * self.bank + self.naps:
+                message = f"It slept or waited for longer than {self._allowance} allows."
+                self._fail(self._overrun, message, ask_where=True)
+
+    def _listen(self) -> tuple[int, Any, float] | None:
+        """The answer, if it is here or comes with one more read."""
+        if reply := self._parse():
+            return reply
+        try:
+            data = self.process.read(65_536)
+        except BlockingIOError:
+            return None
+        except OSError:
+            data = b""
+        if not data:
+            self._crashed()
+        self._unread += data
+        return self._parse()
+
+    def _parse(self) -> tuple[int, Any, float] | None:
+        while len(self._unread) >= _SIZE:
+            kind, length, cpu = _unpack(self._unread)
+            if kind == wire.CHOICE:
+                self._unread = self._unread[_SIZE:]
+                return kind, length, cpu
+            if kind > wire.WROTE or length > wire.MAX_REPLY:
+                self.garbled()
+            if len(self._unread) < _SIZE + length:
+                break
+            content = self._unread[_SIZE : _SIZE + length]
+            self._unread = self._unread[_SIZE + length :]
+            if kind == wire.OUTPUT:
+                self.conduct.note_output(self.frame, content.decode(errors="replace"))
+            elif kind in (wire.READ, wire.WROTE):
+                self.footprint.note(os.fsdecode(content), kind == wire.WROTE)
+            else:
+                try:
+                    return kind, json.loads(content or b"null"), cpu
+                except (ValueError, RecursionError):
+                    self.garbled()
+        return None
+
+    def _read_fault(self, report: Any) -> Fault:
+        try:
+            kind, message, lines, drew = report
+            self.drew = bool(drew)
+            return Fault(kind, str(message), 0, str(lines))
+        except (TypeError, ValueError):
+            self.garbled()
+
+    def _vitals(self) -> tuple[float, str]:
+        vitals = self.process.vitals
+        with contextlib.suppress(psutil.Error), vitals.oneshot():
+            times, status = vitals.cpu_times(), vitals.status()
+            if status != psutil.STATUS_ZOMBIE:
+                return times.user + times.system, status
+        # Its last words may still be on their way, unless a child of its own keeps the line open.
+        self._looks_since_death += 1
+        if self._looks_since_death > 10:
+            self._crashed()
+        return self._cpu, psutil.STATUS_RUNNING
+
+    def _memory(self) -> int:
+        try:
+            return self.process.vitals.memory_info().rss
+        except psutil.Error:
+            return 0
+
+    def _collect(self) -> None:
+        spill = self.process.spill
+        if os.fstat(spill.fileno()).st_size > self._spilt:
+            spill.seek(self._spilt)
+            data = spill.read(4 * MAX_OUTPUT + 4)
+            self._spilt += len(data)
+            self.conduct.note_output(self.frame, data.decode(errors="replace"))
+            if self.conduct.is_full:
+                self._spilt = spill.truncate(0)
+
+    def _out_of_time(self) -> str:
+        return f"It used more time than {self._allowance} allows."
+
+    def _out_of_memory(self) -> str:
+        return f"It used more than {self.limits.memory:g} MiB of memory."
+
+    def garbled(self) -> NoReturn:
+        self._fail(FaultKind.CRASH, "It wrote over its connection to the game.")
+
+    def _crashed(self) -> NoReturn:
+        self.process.kill()
+        status = self.process.exit_status()
+        how = f", with exit status {status}" if status is not None else ""
+        if status is not None and status < 0:
+            how = f": {signal.strsignal(-status)}"
+        is_loading = self._overrun is FaultKind.LOAD
+        self._fail(FaultKind.LOAD if is_loading else FaultKind.CRASH, f"Its process ended{how}.")
+
+    def _fail(
+        self, kind: FaultKind, message: str, lines: str = "", ask_where: bool = False
+    ) -> NoReturn:
+        if self._memory() > self.limits.memory * 2**20:
+            kind, message = FaultKind.MEMORY, self._out_of_memory()
+        if ask_where:
+            lines = self._last_words()
+        self.process.kill()
+        self._collect()
+        raise Forfeit(Fault(kind, message, 0, lines))
+
+    def _last_words(self) -> str:
+        """The lines of its code that it is running, if it can still tell us."""
+        with contextlib.suppress(Forfeit, psutil.Error, AttributeError):
+            self.process.vitals.send_signal(signal.SIGUSR1)
+            deadline, memory = time.monotonic() + _LAST_WORDS, self._memory()
+            while time.monotonic() < deadline and self._memory() < memory + 2**26:
+                if (reply := self._listen()) and reply[0] == wire.FAULT:
+                    return self._read_fault(reply[1]).traceback
+        return ""
