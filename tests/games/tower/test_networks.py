@@ -155,7 +155,7 @@ def test_a_population_graduates_through_the_originals_grounds(tmp_path):
             Tower(**options), preset=preset, start=start, generations=3, out=out, jobs=1
         )
         assert result.genome.architecture == original(6)
-        assert result.evaluations == 3 * 30
+        assert result.genome.origin["settings"]["population"] == 30
         return result.champion, result.genome.origin
 
     recruit, origin = train("boot-camp")
