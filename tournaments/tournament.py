@@ -21,6 +21,7 @@ from aig.runtime.isolation import open_isolation
 from aig.runtime.jobs import Jobs, open_executor
 from aig.tournaments.organiser import Organiser, Progress
 from aig.tournaments.records import Settings
+from aig.tournaments.report import write_report
 from aig.tournaments.roster import enrol, fingerprint, is_object
 from aig.tournaments.standings import Table, tabulate
 from aig.tournaments.store import open_store
@@ -80,6 +81,7 @@ def round_robin(
                 raise
             table = tabulate(store)
             write_atomically(folder / "standings.csv", table.to_csv())
+            write_report(store, table, game, folder)
     fields = attrs.asdict(table, recurse=False)
     return Tournament(**fields, played=organiser.played, frames=organiser.frames, folder=folder)
 

@@ -21,6 +21,7 @@ COMMANDS = {
     "play": "aig.cli.play:play",
     "tournament": "aig.cli.tournament:tournament",
     "evolve": "aig.cli.evolve:evolve",
+    "replay": "aig.cli.replay:replay",
     "network": "aig.cli.network:network",
 }
 """Each subcommand's function, in the order of the help."""

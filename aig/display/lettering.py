@@ -31,9 +31,9 @@ def write(
     align: str = "left",
 ) -> None:
     """Write a line with the middle of its capitals at the height of `at`. All is in pixels."""
-    pixels = min(round(size), _LARGEST)
-    if pixels < 2 or not text:
+    if not (text and size >= 2):
         return
+    pixels = round(min(size, _LARGEST))
     image = _rendered(text, pixels, colour)
     font, fineness = _font(pixels)
     top = at[1] + pixels * _CAPITAL_HEIGHT / 2 - font.get_ascent() / fineness

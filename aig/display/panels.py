@@ -50,6 +50,8 @@ def paint_bar(layout: Layout, stage: Stage, hints: Hints, caption: str) -> None:
     bar, em, match = layout.bar, layout.em, stage.match
     width = bar.get_width()
     bar.fill(SURFACE)
+    if layout.side:
+        layout.side.fill(SURFACE, (0, 0, round(em / 6), layout.side.get_height()))
     status = f"frame {match.frame:,}"
     if isinstance(match, Playback):
         status += f" of {match.last:,}"
@@ -77,7 +79,6 @@ def paint_bar(layout: Layout, stage: Stage, hints: Hints, caption: str) -> None:
 
 def paint_side(side: pygame.Surface, em: float, stage: Stage) -> None:
     side.fill(BACKGROUND)
-    side.fill(SURFACE, (0, 0, 2, side.get_height()))
     y = 0.7 * em
     for seat, score in _leading(stage):
         _paint_player(side, em, y, stage, seat, score)

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from aig.core.scene import INK, MUTED, SURFACE, Box, Rect, Scene, Shape, Text, seat_colour
-from aig.games.pong.rules import LEFT, OVERTIME_AFTER, RIGHT, Court, Settings
-from aig.games.pong.view import BALL_SIZE, PADDLE_SIZE, PADDLE_X, WALLS
+from aig.core.scene import INK, MUTED, SURFACE, Box, Circle, Rect, Scene, Shape, Text, seat_colour
+from aig.games.pong.rules import BALL_LIMIT, LEFT, OVERTIME_AFTER, RIGHT, Court, Settings
+from aig.games.pong.view import BALL_SIZE, PADDLE_SIZE, PADDLE_X
 
-_BOUNDS = Box(-1000, -1000, 1000, 1000)
+_BOUNDS = Box(-860, -960, 860, 980)
 _BACKDROP = (
-    Rect(0, 0, 1600, 1600, SURFACE),
+    Rect(0, 0, 1620, 1620, MUTED, radius=24),
+    Rect(0, 0, 1580, 1580, SURFACE, radius=8),
     *(Rect(0, y, 8, 44, MUTED) for y in range(-720, 721, 90)),
-    *(Rect(*position, *size, MUTED) for position, size in WALLS.values()),
 )
+_TRAIL = ((0.06, "90"), (0.12, "60"), (0.18, "40"), (0.24, "24"))
+"""Seconds behind the ball, and how opaque. The ball alone is hard to follow from across a room."""
 
 
 def draw(settings: Settings, court: Court, names: Sequence[str]) -> Scene:
@@ -29,5 +31,15 @@ def draw(settings: Settings, court: Court, names: Sequence[str]) -> Scene:
         ]
     if settings.overtime_speed_up > 1 and court.frame > OVERTIME_AFTER:
         shapes.append(Text(0, -895, "overtime", 48, INK))
+    shapes += _trail(court)
     shapes.append(Rect(court.ball_x, court.ball_y, *BALL_SIZE, INK, radius=6))
     return Scene(_BOUNDS, shapes, _BACKDROP)
+
+
+def _trail(court: Court) -> list[Shape]:
+    trail: list[Shape] = [Circle(court.ball_x, court.ball_y, 30, INK + "30")]
+    for seconds, alpha in _TRAIL:
+        x, y = court.ball_x - seconds * court.ball_vx, court.ball_y - seconds * court.ball_vy
+        if abs(x) < BALL_LIMIT and abs(y) < BALL_LIMIT:
+            trail.append(Circle(x, y, 9, INK + alpha))
+    return trail

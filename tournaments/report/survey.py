@@ -1,0 +1,120 @@
+"""One pass over a tournament's matches: each entrant's dossier, and the matches worth showing."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import attrs
+
+from aig.core.result import Fault
+from aig.tournaments.records import MatchRecord, points
+from aig.tournaments.results import Results
+from aig.tournaments.standings import Table
+
+MAX_FAULTS = 3
+_FINALISTS = 4
+
+Cell = tuple[int, int]
+"""The places of a pair in the table, the better first, or of an entrant and a scenario."""
+
+
+class Incident(NamedTuple):
+    fault: Fault
+    match: MatchRecord
+    seat: int
+
+
+@attrs.define
+class Dossier:
+    """What an entrant did besides winning and losing."""
+
+    incidents: dict[tuple[str, str], Incident] = attrs.Factory(dict)
+    """The first of each different fault."""
+    seconds: float = 0.0
+    frames: int = 0
+    slowest: float = 0.0
+    slowest_at: tuple[int, int] = (0, 0)
+    """A match's number, and a frame."""
+    sample: tuple[MatchRecord, int] | None = None
+    """A match and its seat there, to quote its output from."""
+
+    def take(self, match: MatchRecord, seat: int) -> None:
+        conduct, fault = match.conduct[seat], match.result.players[seat].fault_report
+        self.seconds += conduct.seconds
+        self.frames += match.result.frames
+        if conduct.slowest > self.slowest:
+            self.slowest, self.slowest_at = conduct.slowest, (match.number, conduct.slowest_frame)
+        if fault and len(self.incidents) < MAX_FAULTS:
+            key = fault.kind.value, fault.traceback
+            self.incidents.setdefault(key, Incident(fault, match, seat))
+        if self.sample is None or match.result.frames > self.sample[0].result.frames:
+            self.sample = match, seat
+
+
+class Survey:
+    def __init__(self, results: Results, table: Table) -> None:
+        self._table, self._settings = table, results.settings
+        self._places = {standing.name: place for place, standing in enumerate(table.standings)}
+        self.dossiers = [Dossier() for _ in table.standings]
+        """By place."""
+        best: dict[Cell, tuple[Any, int]] = {}
+        for match in results.matches():
+            places = [self._places[player.name] for player in match.result.players]
+            for seat, place in enumerate(places):
+                self.dossiers[place].take(match, seat)
+            cell = self._cell(match, places)
+            entry = self._oddness(match), match.number
+            best[cell] = min(best.get(cell, entry), entry)
+        self.typical = {cell: number for cell, (_, number) in best.items()}
+        """The number of the match that best stands for each cell."""
+
+    def _cell(self, match: MatchRecord, places: list[int]) -> Cell:
+        if self._settings.is_solo:
+            return places[0], self._settings.scenarios.index(match.fixture.scenario)
+        return min(places), max(places)
+
+    def _oddness(self, match: MatchRecord) -> tuple[Any, ...]:
+        """A typical match was really played, and ended as the others in its cell did."""
+        players, fixture = match.result.players, match.fixture
+        if self._settings.is_solo:
+            gap = abs(players[0].score - self._table.scores[players[0].name, fixture.scenario])
+        else:
+            tally = self._table.tallies[players[0].name, players[1].name]
+            gap = abs((points(*players) or 0) - (tally.wins + tally.draws / 2) / sum(tally))
+        return not match.result.frames, round(gap, 6), fixture.round, players[0].name
+
+    def programme(self) -> list[int]:
+        """Matches by how much they deserve a place in the page."""
+        numbers = (self.typical[cell] for cell in self._cells() if cell in self.typical)
+        # By then the leaders have met, and every entrant has had a match.
+        opening = list(itertools.islice(numbers, _FINALISTS + len(self.dossiers)))
+        faults = [
+            incident.match.number
+            for dossier in self.dossiers
+            for incident in dossier.incidents.values()
+            if incident.match.result.frames
+        ]
+        return list(dict.fromkeys([*opening, *faults, *numbers]))
+
+    def _cells(self) -> Iterator[Cell]:
+        count = len(self.dossiers)
+        if self._settings.is_solo:
+            scenarios = range(len(self._settings.scenarios))
+            yield from ((0, scenario) for scenario in scenarios[:_FINALISTS])
+            yield from ((place, self._weakest_scenario(place)) for place in range(count))
+            yield from itertools.product(range(count), scenarios)
+            return
+        yield from itertools.combinations(range(_FINALISTS), 2)
+        yield from ((place, place + 1) for place in range(_FINALISTS, count, 2))
+        # Neighbours in the table make the closest matches.
+        yield from sorted(self.typical, key=lambda cell: (cell[1] - cell[0], cell))
+
+    def _weakest_scenario(self, place: int) -> int:
+        """Where an entrant lost most on the winner, and so has most to learn."""
+        name, winner = self._table.standings[place].name, self._table.standings[0].name
+        scores = self._table.scores
+        gaps = [
+            scores.get((winner, scenario), 0) - scores.get((name, scenario), 0)
+            for scenario in self._settings.scenarios
+        ]
+        return gaps.index(max(gaps))
