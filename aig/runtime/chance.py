@@ -15,13 +15,12 @@ class Dice:
     _held: ClassVar["Dice | None"] = None
 
     def __init__(self, seed: int) -> None:
-        import numpy as np
-
         self._put_down()
         seed = derive_seed(seed, "global")
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
-        self._fresh = self._state = _get_state()
+        _seed(seed)
+        self._first_throw = _throw()
+        _seed(seed)
+        self._state: tuple[Any, ...] = ()
         Dice._held = self
 
     def take(self) -> None:
@@ -31,10 +30,10 @@ class Dice:
             _set_state(self._state)
             Dice._held = self
 
-    @property
-    def thrown(self) -> bool:
-        """Whether anything has been drawn from this stream."""
-        return (_get_state() if Dice._held is self else self._state) != self._fresh
+    def was_thrown(self) -> bool:
+        """Whether anything has been drawn from this stream. Asking draws from it."""
+        self.take()
+        return _throw() != self._first_throw
 
     @staticmethod
     def _put_down() -> None:
@@ -55,21 +54,33 @@ def borrowed_generators() -> Iterator[None]:
 
 
 def used_rng(agent: AnyAgent, seed: int) -> bool:
-    """Whether an agent has drawn from the `rng` that it was given."""
+    """Whether an agent has drawn from the `rng` that it was given. Asking draws from it."""
     gift = vars(agent).get("_gifts", {}).get("rng")
-    return gift is not None and gift.getstate() != random.Random(seed).getstate()
+    return gift is not None and gift.random() != random.Random(seed).random()
+
+
+def _seed(seed: int) -> None:
+    import numpy as np
+
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+
+
+def _throw() -> tuple[float, float]:
+    import numpy as np
+
+    return random.random(), np.random.random()
 
 
 def _get_state() -> tuple[Any, ...]:
     import numpy as np
 
     state: Any = np.random.get_state()
-    return random.getstate(), state[0], state[1].tobytes(), *state[2:]
+    return random.getstate(), state[0], state[1].tolist(), *state[2:]
 
 
 def _set_state(state: tuple[Any, ...]) -> None:
     import numpy as np
 
-    python, kind, key, position, has_gauss, gauss = state
-    random.setstate(python)
-    np.random.set_state((kind, memoryview(key).cast("I").tolist(), position, has_gauss, gauss))  # type: ignore[arg-type]
+    random.setstate(state[0])
+    np.random.set_state(state[1:])

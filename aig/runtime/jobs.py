@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from aig.core.errors import AigError
+from aig.core.options import require_whole
 from aig.runtime.parcels import Parcel
-from aig.runtime.worker import Worker, outcome
+from aig.runtime.worker import HOME_CORE, Worker, outcome
 
 T = TypeVar("T")
 
@@ -41,7 +41,9 @@ class _LocalJobs(Jobs):
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self._threads = ThreadPoolExecutor(workers)
-        self._all = [Worker() for _ in range(workers)]
+        cores = _cores()
+        homes = [{HOME_CORE: str(core)} for core in cores] if workers == len(cores) else []
+        self._all = [Worker(home) for home in homes or [{}] * workers]
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         for worker in self._all:
             self._idle.put(worker)
@@ -66,16 +68,17 @@ class _LocalJobs(Jobs):
         self._threads.shutdown()
 
 
+def _cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
 def count_jobs(jobs: int | None) -> int:
     """How many jobs to run at once: by default, one for each core that we may use."""
     if jobs is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
-    if not isinstance(jobs, int) or not 1 <= jobs <= MAX_JOBS:
-        raise AigError(f"jobs must be a whole number from 1 to {MAX_JOBS:,}, not {jobs!r}.")
+        return len(_cores())
+    require_whole("jobs", jobs, 1, MAX_JOBS)
     return jobs
 
 

@@ -15,7 +15,7 @@ from aig.core.system import GameSystem, stops_everything
 from aig.runtime.chance import Dice, borrowed_generators, used_rng
 from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.entrants import Entrant
-from aig.runtime.isolation import Proxy, lodge_for
+from aig.runtime.isolation import Proxy, lodge_for, on_one_core
 from aig.runtime.residents import Resident
 
 
@@ -75,7 +75,7 @@ class Match:
         result = system.run_game()
         seeded = (
             system.rng.getstate() != game_rng(system.seed).getstate()
-            or self._dice.thrown
+            or self._dice.was_thrown()
             or any(player.drew() for player in self._players)
         )
         footprints = tuple(player.footprint for player in self._players)
@@ -91,6 +91,7 @@ class Match:
             except Forfeit as forfeit:
                 return _Player(_Absent(forfeit.fault))
             stack.callback(warden.process.close)
+            stack.enter_context(on_one_core(warden.process.vitals.pid))
             proxy = Proxy(game, warden, seed)
             return _Player(proxy, lambda: warden.drew, warden.conduct, warden.footprint)
         try:
@@ -104,7 +105,9 @@ class Match:
             return _Player(_Absent(Fault.from_error(error, 0, loading=True)))
 
         def drew() -> bool:
-            return bool(resident.dice and resident.dice.thrown) or used_rng(resident.agent, seed)
+            return bool(resident.dice and resident.dice.was_thrown()) or used_rng(
+                resident.agent, seed
+            )
 
         return _Player(resident.agent, drew, resident.conduct, resident.footprint)
 

@@ -27,9 +27,12 @@ class Resident:
         self._room = Room(submission, type(game), self.footprint)
         self._frame = 0
         self.dice = None if seed is None else Dice(LOADING_SEED)
+        self._gambles = True
         (agent_type,) = _loading(self._inside, self._room.load).values()
         self.dice = None if seed is None else Dice(seed)
         self.agent: AnyAgent = _loading(self._inside, agent_type)
+        # Swapping the generators' states takes longer than most decisions, and few agents need it.
+        self._gambles = self._room.mentions("random")
         self._house()
 
     def _house(self) -> None:
@@ -52,7 +55,7 @@ class Resident:
         )
 
     def _inside(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        if self.dice:
+        if self.dice and self._gambles:
             self.dice.take()
         stdout = sys.stdout
         sys.stdout = Tap(self._hear, stdout)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import importlib
 import inspect
+import linecache
 import os
 import sys
 from pathlib import Path
@@ -113,6 +114,11 @@ class Room:
             raise unknown("agent class", submission.class_name, classes)
         _require_playable(classes[submission.class_name], self._game_type)
         return {submission.class_name: classes[submission.class_name]}
+
+    def mentions(self, word: str) -> bool:
+        """Whether a word occurs in the code that it has loaded from its folder."""
+        files = [getattr(module, "__file__", None) for module in self._modules.values()]
+        return any(word in line for file in files if file for line in linecache.getlines(file))
 
     def _choose(
         self, classes: dict[str, type[AnyAgent]], module: ModuleType

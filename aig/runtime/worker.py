@@ -20,6 +20,9 @@ import cloudpickle
 from aig.core.errors import AigError
 from aig.runtime.parcels import Parcel
 
+HOME_CORE = "AIG_CORE"
+"""When there is a worker for every core, this variable tells each which one is its own."""
+
 AT_EXIT: list[Callable[[], None]] = []
 """Called as a worker ends, which it does at once, whatever job it is in the middle of."""
 

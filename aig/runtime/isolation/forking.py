@@ -4,6 +4,7 @@ import contextlib
 import gc
 import os
 import socket
+from collections.abc import Sequence
 
 import psutil
 
@@ -20,7 +21,7 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
     statuses: dict[int, int] = {}
     with contextlib.suppress(ConnectionError):
         while True:
-            message, descriptors, *_ = socket.recv_fds(requests, NUMBER.size, 2)
+            message, descriptors, *_ = socket.recv_fds(requests, NUMBER.size, 4)
             if not message:
                 break
             if not descriptors:
@@ -34,8 +35,9 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
             pid = os.fork()
             if pid == 0:
                 requests.close()
-                os.setpgid(0, 0)
                 return descriptors
+            with contextlib.suppress(OSError):
+                os.setpgid(pid, pid)
             for descriptor in descriptors:
                 os.close(descriptor)
             requests.sendall(NUMBER.pack(pid))
@@ -52,7 +54,7 @@ def _reap(pid: int, options: int, statuses: dict[int, int]) -> bool:
     return pid != 0
 
 
-def ask(server: socket.socket, number: int = 0, descriptors: tuple[int, ...] = ()) -> int:
+def ask(server: socket.socket, number: int = 0, descriptors: Sequence[int] = ()) -> int:
     """Put a request to `serve_forks`. Raises `OSError` if it is gone."""
     if descriptors:
         socket.send_fds(server, [NUMBER.pack(number)], descriptors)

@@ -60,8 +60,12 @@ def _no_breakpoints(*_: object, **__: object) -> NoReturn:
 
 
 class Guest:
-    def __init__(self, game_type: type[AnyGame], requests: int, replies: int, spill: int) -> None:
+    def __init__(
+        self, game_type: type[AnyGame], requests: int, replies: int, spill: int, forks: int = -1
+    ) -> None:
         self._game_type = game_type
+        self._forks = forks
+        self._root = "\0"
         self._connect(requests, replies, spill)
         self._printed = 0
         self._loading = True
@@ -79,6 +83,7 @@ class Guest:
         """`spill` is a file for what is written past Python, as by a library in C."""
         self._requests, self._replies = requests, replies
         os.set_inheritable(requests, False)
+        os.set_inheritable(replies, False)
         os.dup2(spill, 1)
         os.dup2(spill, 2)
         os.close(spill)
@@ -92,9 +97,11 @@ class Guest:
             self._play(*start)
         except BaseException as error:
             self._report(Fault.from_error(error, 0, self._loading))
-        # Stay for the referee to look at our memory.
-        self._receive()
-        os._exit(0)
+        finally:
+            # Stay for the referee to look at our memory.
+            with contextlib.suppress(BaseException):
+                self._receive()
+            os._exit(0)
 
     def _load(self, submission: Submission) -> None:
         self._root = f"{submission.source.root}{os.sep}"
@@ -108,54 +115,61 @@ class Guest:
 
     def _become_template(self) -> None:
         self.send(wire.DONE)
-        descriptors = serve_forks(socket.socket(fileno=self._requests))
+        descriptors = serve_forks(socket.socket(fileno=self._forks))
         if descriptors is None:
             os._exit(0)
-        self._connect(descriptors[0], descriptors[0], descriptors[1])
+        os.close(self._requests)
+        os.close(self._replies)
+        self._connect(*descriptors)
 
-    def _play(self, seed: int, options: Any, index: int, count: int, first_sight: Any) -> None:
-        game_type, sights = self._game_type, wire.Sights()
+    def _play(self, seed: int, seat_facts: tuple[Any, ...], dt: float, first_sight: Any) -> None:
         self._seed, self._dice = seed, Dice(seed)
         (agent_type,) = self._classes.values()
         self._agent = agent = agent_type()
         self._loading = False
-        seat = Seat(game_type, options, index, count)
+        seat = Seat(self._game_type, *seat_facts)
         seat_agent(agent, seat, seed)
-        agent.on_start(game_type.view_type(first_sight, 0, seat))
+        layout = wire.Layout(first_sight)
+        agent.on_start(self._game_type.view_type(first_sight, 0, seat))
         self.send(wire.DONE)
+        agent.on_end(self._decide_until_over(agent, seat, dt, layout))
+        self._flush_files()
+        self.send(wire.DONE, b"true" if self._drew() else b"false")
 
+    def _decide_until_over(
+        self, agent: AnyAgent, seat: Seat, dt: float, layout: wire.Layout
+    ) -> Any:
+        """Answer each frame, and return the result."""
         # This loop is hot: it looks things up once.
-        receive, unpack, view, decide = (
-            self._receive,
-            sights.unpack,
-            game_type.view_type,
+        requests, replies, commands = self._requests, self._replies, self._game_type.commands
+        read, write, reply, clock = os.read, os.write, wire.REPLY.pack, time.process_time
+        size, unpack, view, decide = (
+            layout.size,
+            layout.unpack,
+            seat.game_type.view_type,
             agent.decide,
         )
-        check, pack, replies = game_type.commands.check, game_type.commands.pack, self._replies
-        write, reply, clock, choice = os.write, wire.REPLY.pack, time.process_time, wire.CHOICE
+        pack, check, legal = commands.pack, commands.check, commands.always_legal
         while True:
-            frame, content, dt, events = receive()
-            if events:
+            data = read(requests, size)
+            if len(data) == size and data.startswith(b"\0\0\0\0"):
+                frame, sight = unpack(data)
+            else:
+                frame, sight, events = self._receive(data)
                 _deliver(events, agent)
-            if frame is None:
-                break
-            packed = pack(check(decide(view(unpack(content), frame, seat), dt)))
+                if frame is None:
+                    return sight
+            answer = decide(view(sight, frame, seat), dt)
+            packed = pack(answer if type(answer) is legal else check(answer))
             if type(packed) is int:
-                write(replies, reply(choice, packed, clock()))
+                write(replies, reply(wire.CHOICE, packed, clock()))
             else:
                 self._done(packed)
-        agent.on_end(content)
-        self._flush_files()
-        self._done(self._drew())
 
-    def _receive(self) -> Any:
+    def _receive(self, data: bytes = b"") -> Any:
         size = wire.REQUEST.size
-        try:
-            data = os.read(self._requests, 65_536)
-            while len(data) < size or len(data) < size + wire.REQUEST.unpack_from(data)[0]:
-                data += os.read(self._requests, 65_536) or os._exit(0)
-        except OSError:
-            os._exit(1)
+        while len(data) < size or len(data) < size + wire.REQUEST.unpack_from(data)[0]:
+            data += os.read(self._requests, 65_536) or os._exit(0)
         return pickle.loads(data[size:])
 
     def send(self, kind: int, content: bytes = b"") -> None:
@@ -184,14 +198,13 @@ class Guest:
     def _report(self, fault: Fault) -> None:
         self._flush_files()
         # Paths within the submission read the same on every machine.
-        root = getattr(self, "_root", "\0")
-        message, lines = (text.replace(root, "") for text in (fault.message, fault.traceback))
+        message, lines = (text.replace(self._root, "") for text in (fault.message, fault.traceback))
         report = [fault.kind, message, lines[-10_000:], self._drew()]
         self.send(wire.FAULT, json.dumps(report).encode())
 
     def _drew(self) -> bool:
         drew_own = self._agent is not None and used_rng(self._agent, self._seed)
-        return drew_own or (self._dice is not None and self._dice.thrown)
+        return drew_own or (self._dice is not None and self._dice.was_thrown())
 
     def _flush_files(self) -> None:
         """This process will be killed, which would lose the end of a log that is still open."""

@@ -30,7 +30,7 @@ def main() -> None:
         requests.sendall(b"!")
         stream.close()
         if descriptors := serve_forks(requests):
-            guest.Guest(game_type, descriptors[0], descriptors[0], descriptors[1]).serve()
+            guest.Guest(game_type, *descriptors).serve()
     with contextlib.suppress(ChildProcessError):
         while True:
             for child in psutil.Process().children():

@@ -5,7 +5,6 @@ Without, each match starts Python and loads it again. Both give the same results
 """
 
 import contextlib
-import copy
 import os
 import pickle
 import socket
@@ -92,7 +91,6 @@ class Lodge:
             if can_fork and isinstance(warden.process, Forked):
                 memory = warden.look()
                 warden.ask(wire.request(None))
-                warden.process.socket.settimeout(_PATIENCE)
                 template = _Template(warden.process, warden.conduct, warden.footprint, memory)
                 self._keep(key, template)
                 warden = _copy(template, limits)
@@ -113,15 +111,15 @@ class Lodge:
         process: AgentProcess | None = None
         try:
             if self._server:
-                process = Forked(self._server, self._host.pid)
+                process = Forked(self._server, may_fork=True)
             else:
-                process = Spawned(self._parcel)
+                process = Spawned()
                 assert self._host.stdin
                 self._host.stdin.write(b"%d\n" % process.vitals.pid)
                 self._host.stdin.flush()
             warden = Warden(process, limits)
             warden.allow(_PATIENCE, _PATIENCE, "starting Python", FaultKind.LOAD)
-            warden.ask(b"")
+            warden.ask(b"" if self._server else pickle.dumps(self._parcel))
         except (OSError, psutil.Error, Forfeit) as error:
             if process:
                 process.close()
@@ -150,8 +148,10 @@ def _load(warden: Warden, submission: Submission) -> tuple[list[Candidate], bool
 
 
 def _copy(template: _Template, limits: Limits) -> Warden:
-    warden = Warden(Forked(template.process.socket, template.process.vitals.pid), limits)
-    warden.conduct, warden.footprint = copy.deepcopy((template.conduct, template.footprint))
+    warden = Warden(Forked(template.process.forks), limits)
+    for frame, text in template.conduct.output:
+        warden.conduct.note_output(frame, text)
+    warden.footprint = Footprint(set(template.footprint.read), set(template.footprint.written))
     return warden
 
 

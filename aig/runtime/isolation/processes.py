@@ -1,26 +1,31 @@
 """The referee's hold on an agent's process, which was either forked or started afresh."""
 
 import contextlib
+import ctypes
+import functools
 import os
-import pickle
 import queue
+import select
 import signal
 import socket
-import struct
 import subprocess
+import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import IO
 
 import psutil
 
 from aig.runtime.isolation.forking import ask, kill_family
-from aig.runtime.parcels import Parcel
-from aig.runtime.worker import start_python
+from aig.runtime.worker import HOME_CORE, start_python
 
 TICK = 0.01
 """The seconds for which a referee waits for a reply before it takes a look at the process."""
+_TICK_IN_MS = 10
+_READ = 448
+"""Python makes a buffer this small without calling `malloc`."""
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
@@ -36,11 +41,11 @@ class AgentProcess(ABC):
         """What it writes past Python. Unlike a pipe, a file never makes the writer wait."""
 
     @abstractmethod
-    def write(self, data: bytes, /) -> object: ...
+    def exchange(self, request: bytes) -> bytes | None:
+        """Send a request, if there is one, and wait a `TICK` for some bytes. None if none came.
 
-    @abstractmethod
-    def read(self, size: int, /) -> bytes:
-        """Some bytes, or none if it has ended. Raises `BlockingIOError` after a `TICK`."""
+        No bytes, or an `OSError`, mean that the process has ended.
+        """
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -49,37 +54,37 @@ class AgentProcess(ABC):
     @abstractmethod
     def kill(self) -> None: ...
 
-    def close(self) -> None:
-        self.kill()
-        self.spill.close()
+    @abstractmethod
+    def close(self) -> None: ...
 
 
 class Forked(AgentProcess):
-    def __init__(self, server: socket.socket, server_pid: int) -> None:
+    """A copy of the host or of a template. With `may_fork`, it can become a template itself."""
+
+    def __init__(self, server: socket.socket, may_fork: bool = False) -> None:
         super().__init__()
         self._server = server
         self._killed = False
-        self.socket, theirs = socket.socketpair()
-        try:
-            with theirs:
-                pid = ask(server, descriptors=(theirs.fileno(), self.spill.fileno()))
-            self.vitals = psutil.Process(pid)
-            if self.vitals.ppid() != server_pid:
-                raise psutil.NoSuchProcess(pid)
-        except BaseException:
-            self.socket.close()
-            self.spill.close()
-            raise
-        # The kernel's own timeout spares a poll before each read.
-        for option, seconds in ((socket.SO_RCVTIMEO, TICK), (socket.SO_SNDTIMEO, 60)):
-            timeout = struct.pack("ll", *divmod(round(seconds * 1e6), 10**6))
-            self.socket.setsockopt(socket.SOL_SOCKET, option, timeout)
+        with contextlib.ExitStack() as ours, contextlib.ExitStack() as theirs:
+            ours.enter_context(self.spill)
+            # Pipes, because they take little more than half as long as sockets to wake a process.
+            their_requests, self._requests = _pipe(theirs, ours)
+            self._replies, their_replies = _pipe(ours, theirs)
+            descriptors = [their_requests, their_replies, self.spill.fileno()]
+            if may_fork:
+                self.forks, their_forks = socket.socketpair()
+                ours.enter_context(self.forks).settimeout(server.gettimeout())
+                descriptors.append(theirs.enter_context(their_forks).fileno())
+            self.vitals = psutil.Process(ask(server, descriptors=descriptors))
+            self._descriptors = ours.pop_all()
+        poller = select.poll()
+        poller.register(self._replies, select.POLLIN)
+        self._poll = poller.poll
 
-    def write(self, data: bytes, /) -> None:
-        self.socket.sendall(data)
-
-    def read(self, size: int, /) -> bytes:
-        return self.socket.recv(size)
+    def exchange(self, request: bytes) -> bytes | None:
+        while request:
+            request = request[os.write(self._requests, request) :]
+        return os.read(self._replies, _READ) if self._poll(_TICK_IN_MS) else None
 
     def exit_status(self) -> int | None:
         with contextlib.suppress(OSError):
@@ -91,23 +96,27 @@ class Forked(AgentProcess):
             self._killed = True
             with contextlib.suppress(OSError):
                 os.killpg(self.vitals.pid, signal.SIGKILL)
-            with contextlib.suppress(psutil.Error):
-                self.vitals.kill()
 
     def close(self) -> None:
-        super().close()
-        self.socket.close()
+        self.kill()
+        self.release()
 
     def release(self) -> None:
-        """Let go of one that is known to have ended, and whose id may be another's by now."""
-        self._killed = True
-        self.close()
+        """Let go without killing, as of one that has ended, and whose id may be another's."""
+        self._descriptors.close()
+
+
+def _pipe(reader: contextlib.ExitStack, writer: contextlib.ExitStack) -> tuple[int, int]:
+    ends = os.pipe()
+    reader.callback(os.close, ends[0])
+    writer.callback(os.close, ends[1])
+    return ends
 
 
 class Spawned(AgentProcess):
     """The way that works everywhere: a new Python, with pipes."""
 
-    def __init__(self, game_type: Parcel) -> None:
+    def __init__(self) -> None:
         super().__init__()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.spill}
         self._process = start_python("aig.runtime.isolation.guest", ONE_THREAD, **pipes)
@@ -115,7 +124,6 @@ class Spawned(AgentProcess):
         self._pieces: queue.Queue[bytes] = queue.Queue(maxsize=64)
         self._closed = False
         threading.Thread(target=self._listen, daemon=True).start()
-        self.write(pickle.dumps(game_type))
 
     def _listen(self) -> None:
         """Windows cannot wait for a pipe with a timeout."""
@@ -129,16 +137,14 @@ class Spawned(AgentProcess):
                         self._pieces.put(piece, timeout=1)
                         break
 
-    def write(self, data: bytes, /) -> None:
+    def exchange(self, request: bytes) -> bytes | None:
         assert self._process.stdin
-        self._process.stdin.write(data)
+        self._process.stdin.write(request)
         self._process.stdin.flush()
-
-    def read(self, size: int, /) -> bytes:
         try:
             return self._pieces.get(timeout=TICK)
         except queue.Empty:
-            raise BlockingIOError from None
+            return None
 
     def exit_status(self) -> int:
         return self._process.wait()
@@ -151,8 +157,37 @@ class Spawned(AgentProcess):
 
     def close(self) -> None:
         self._closed = True
-        super().close()
+        self.kill()
+        self.spill.close()
         self._process.wait()
         assert self._process.stdin
         with contextlib.suppress(OSError):
             self._process.stdin.close()
+
+
+@contextlib.contextmanager
+def on_one_core(pid: int) -> Iterator[None]:
+    """Keep this thread and another process on one core, where Linux allows it.
+
+    They take turns anyway, and waking a process on another core costs more than a frame does.
+    """
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    with contextlib.suppress(OSError):
+        core = int(os.environ.get(HOME_CORE, -1))
+        if core not in cores:
+            core = _libc().sched_getcpu()
+        os.sched_setaffinity(0, {core})
+        os.sched_setaffinity(pid, {core})
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, cores)
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)

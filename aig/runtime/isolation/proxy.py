@@ -23,7 +23,6 @@ class Proxy(Agent[Any]):
         self._seed = seed
         self._increment = warden.limits.increment
         self._unpack = game.commands.unpack
-        self._pack_sight = wire.Sights().pack
         # The classes of a script or a notebook cannot be imported, so they have to go by value.
         game_type = type(game)
         importable = getattr(sys.modules.get(game_type.__module__), game_type.__qualname__, None)
@@ -32,21 +31,23 @@ class Proxy(Agent[Any]):
 
     def on_start(self, state_view: StateView[Any]) -> None:
         warden, limits = self._warden, self._warden.limits
-        start = self._seed, state_view.options, self.seat, state_view._seat.count, state_view.sight
+        seat, sight = state_view._seat, state_view.sight
+        start = self._seed, (seat.options, seat.index, seat.count), self._game.dt, sight
+        self._pack = wire.Layout(sight).pack
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to start")
         warden.ask(wire.request(start, self._dumps))
         clock = f"its clock of {limits.clock:g} s plus {limits.increment * 1000:g} ms a frame"
         warden.allow(limits.clock, limits.sleep, clock)
 
     def decide(self, state_view: StateView[Any], dt: float) -> Any:
-        warden, observer = self._warden, self.observer
+        warden, sight = self._warden, state_view._sight
         warden.frame = frame = state_view._frame
         warden.bank += self._increment
         warden.naps += self._increment
-        events = list(observer) if observer._queue else None
-        message = frame, self._pack_sight(state_view._sight), dt, events
+        request = None if self.observer._queue else self._pack(frame, sight)
+        request = request or wire.request((frame, sight, list(self.observer)), self._dumps)
         try:
-            return self._unpack(warden.ask(wire.request(message, self._dumps)))
+            return self._unpack(warden.ask(request))
         finally:
             warden.conduct.note_decision(frame, warden.spent)
 
@@ -54,6 +55,6 @@ class Proxy(Agent[Any]):
         warden, limits = self._warden, self._warden.limits
         warden.frame = result.frames
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to finish")
-        answer = warden.ask(wire.request((None, result, 0.0, list(self.observer)), self._dumps))
+        answer = warden.ask(wire.request((None, result, list(self.observer)), self._dumps))
         warden.drew = answer is not False
         warden.look()

@@ -60,17 +60,15 @@ class Warden:
 
     def ask(self, request: bytes) -> Any:
         """Send a request, and give its answer."""
-        process = self.process
         try:
-            process.write(request)
-            data = process.read(65_536)
+            data = self.process.exchange(request)
         except OSError:
-            data = b""
+            data = None
         # Nearly every answer is one command that has come whole and in good time.
-        if len(data) == _SIZE and data[0] == wire.CHOICE and not self._unread:
+        if data and len(data) == _SIZE and data[0] == wire.CHOICE and not self._unread:
             _, answer, cpu = _unpack(data)
         else:
-            self._unread += data
+            self._unread += data or b""
             answer, cpu = self._await()
         self.spent = spent = cpu - self._cpu
         self._cpu = cpu
@@ -125,11 +123,11 @@ class Warden:
         if reply := self._parse():
             return reply
         try:
-            data = self.process.read(65_536)
-        except BlockingIOError:
-            return None
+            data = self.process.exchange(b"")
         except OSError:
             data = b""
+        if data is None:
+            return None
         if not data:
             self._crashed()
         self._unread += data

@@ -21,50 +21,54 @@ The last three may come at any time, and answer nothing."""
 
 MAX_REPLY = 2**18
 
+_MAX_FIELDS = 60
+"""So that bare numbers always come out of a pipe in one piece."""
+_CODES = {float: "d", int: "q", bool: "?"}
+
 
 def request(message: object, dumps: Any = pickle.dumps) -> bytes:
     content: bytes = dumps(message, 5)
     return REQUEST.pack(len(content)) + content
 
 
-class Sights:
-    """One end of a stream of sights, which sends a named tuple as its bare values.
+class Layout:
+    """The shape of a match's first sight. A later one of that shape goes as bare numbers.
 
-    Pickling classes by name would take longer than all the rest of a frame.
+    That suits a named tuple of numbers and unchanging settings, and takes a fraction of the time
+    that pickling does. Such a request has 0 in place of its length.
     """
 
-    def __init__(self) -> None:
-        self._model: Any = None
-        self._kind: Any = None
-        self._nested: list[int] = []
+    def __init__(self, first: Any) -> None:
+        is_named_tuple = isinstance(first, tuple) and hasattr(first, "_fields")
+        self._type: Any = type(first) if is_named_tuple else None
+        values = first if is_named_tuple else ()
+        self._kinds = list(map(type, values))
+        self._constants = [each for each in enumerate(values) if type(each[1]) not in _CODES]
+        if len(values) > _MAX_FIELDS or not all(_is_constant(each) for _, each in self._constants):
+            self._type = None
+        self._struct = struct.Struct("<Iq" + "".join(_CODES.get(kind, "?") for kind in self._kinds))
+        self.size = self._struct.size
 
-    def pack(self, sight: Any) -> Any:
-        """Its values, if it is like the last one that went whole, and otherwise all of it."""
-        if type(sight) is self._kind:
-            values, model = list(sight), self._model
-            for index in self._nested:
-                if values[index] is not model[index]:
-                    self._nested = []
-                    return sight, self._nested
-                values[index] = None
-            return values
-        if hasattr(sight, "_fields") and isinstance(sight, tuple):
-            self._model, self._kind = sight, type(sight)
-            self._nested = [index for index, each in enumerate(sight) if _is_constant(each)]
-        return sight, self._nested
+    def pack(self, frame: int, sight: Any) -> bytes | None:
+        """The request for a decision, or None if this sight does not fit."""
+        if type(sight) is not self._type or list(map(type, sight)) != self._kinds:
+            return None
+        for index, value in self._constants:
+            if sight[index] is not value:
+                return None
+        try:
+            return self._struct.pack(0, frame, *sight)
+        except struct.error:
+            return None
 
-    def unpack(self, packed: Any) -> Any:
-        if type(packed) is tuple:
-            sight, self._nested = packed
-            if hasattr(sight, "_fields"):
-                self._model = sight
-            return sight
-        model = self._model
-        for index in self._nested:
-            packed[index] = model[index]
-        return tuple.__new__(type(model), packed)
+    def unpack(self, request: bytes) -> tuple[int, Any]:
+        _, frame, *values = self._struct.unpack(request)
+        for index, value in self._constants:
+            values[index] = value
+        return frame, tuple.__new__(self._type, values)
 
 
 def _is_constant(value: Any) -> bool:
-    """Whether this looks like a game's settings, which need sending only once."""
-    return hasattr(value, "_fields") and all(isinstance(each, int | float | str) for each in value)
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return value is None or isinstance(value, int | float | str)
