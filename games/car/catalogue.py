@@ -6,6 +6,7 @@ import os
 import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,24 +42,25 @@ class Entry(NamedTuple):
 
 def find_tracks(option: Tracks) -> tuple[Entry, ...]:
     """The scenarios that the option names, each with a name of its own."""
-    found: dict[str, Entry] = {}
-    for part in option if isinstance(option, list | tuple) else [option]:
-        for entry in _entries(part):
-            # Ours keep their names, so a user's track with one of them makes way.
-            name, copy = entry.name, 1
-            if isinstance(entry.portable, dict):
-                while name in found and found[name].portable != {**entry.portable, "name": name}:
-                    copy += 1
-                    name = f"{entry.name[: MAX_NAME - 8]} ({copy})"
-                entry = _inline({**entry.portable, "name": name}, name) if copy > 1 else entry
-            elif name in found and found[name].portable != entry.portable:
-                raise AigError(f"Two tracks are called {name}: give yours another name.")
-            found[name] = entry
-            if len(found) > MAX_TRACKS:
-                raise AigError(f"That is too many tracks: the limit is {MAX_TRACKS:,}.")
-    if not found:
+    parts = option if isinstance(option, list | tuple) else [option]
+    entries = list(islice((entry for part in parts for entry in _entries(part)), MAX_TRACKS + 1))
+    if not entries:
         raise AigError("The option track names no track.")
-    return tuple(found.values())
+    if len(entries) > MAX_TRACKS:
+        raise AigError(f"That is too many tracks: the limit is {MAX_TRACKS:,}.")
+    return tuple(_told_apart(entries))
+
+
+def _told_apart(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Drop repeats, and number a user's track whose name another has."""
+    taken = {entry.name for entry in entries if isinstance(entry.portable, str)}
+    for entry in {json.dumps(entry.portable): entry for entry in entries}.values():
+        if isinstance(entry.portable, dict) and entry.name in taken:
+            numbered = (f"{entry.name[: MAX_NAME - 8]} ({copy})" for copy in count(2))
+            name = next(each for each in numbered if each not in taken)
+            entry = _inline({**entry.portable, "name": name}, name)
+        taken.add(entry.name)
+        yield entry
 
 
 def _entries(part: object) -> Iterator[Entry]:
@@ -81,15 +83,19 @@ def _named(text: str) -> Iterator[Entry]:
         yield Entry(RANDOM, RANDOM)
     elif name == ALL or name in COURSES:
         yield from (Entry(each, each, course(each)) for each in COURSES if name in (ALL, each))
-    elif numbered := _NUMBERED.fullmatch(name):
-        for number in range(int(numbered[1]), int(numbered[2] or numbered[1]) + 1):
-            yield Entry(f"{RANDOM}:{number}", f"{RANDOM}:{number}", number=number)
     elif name.startswith(f"{RANDOM}:"):
-        raise AigError(f"Write generated tracks as random:7 or random:1-100, not {text!r}.")
-    elif os.path.exists(text) or re.search(r"[./\\]", text) or spelling_hint(text):  # noqa: PTH110
+        yield from (Entry(f"{RANDOM}:{n}", f"{RANDOM}:{n}", number=n) for n in _numbers(name))
+    elif "\0" not in text and (re.search(r"[./\\]", text) or spelling_hint(text)):
         yield from _files(Path(os.path.expanduser(text)))  # noqa: PTH111
     else:
         raise AigError(f"{unknown('track', text, (*COURSES, ALL, RANDOM))} Or give a file's path.")
+
+
+def _numbers(name: str) -> range:
+    found = _NUMBERED.fullmatch(name)
+    if found and (numbers := range(int(found[1]), int(found[2] or found[1]) + 1)):
+        return numbers
+    raise AigError(f"Write generated tracks as random:7 or random:1-100, not {name!r}.")
 
 
 def _files(path: Path) -> Iterator[Entry]:

@@ -22,19 +22,29 @@ def encode_classic(sight: Sight) -> tuple[float, ...]:
     return sight.right, sight.front_right, sight.front, sight.front_left, sight.left
 
 
+def decode_classic(outputs: Sequence[float], sight: Sight) -> Command:
+    return Command(clip(outputs[0]), clip(outputs[1]))
+
+
+def nearness(distance: float) -> float:
+    """Steep beside a wall and flat far from it, so that a gap in the wall is little distraction."""
+    return 4.0 / (distance + 1.0) - 1.0
+
+
 def encode_rich(sight: Sight) -> tuple[float, ...]:
     return (
-        sight.right * 0.2 - 1.0,
-        sight.front_right * 0.2 - 1.0,
+        nearness(sight.right),
+        nearness(sight.front_right),
         sight.front * 0.2 - 1.0,
-        sight.front_left * 0.2 - 1.0,
-        sight.left * 0.2 - 1.0,
+        nearness(sight.front_left),
+        nearness(sight.left),
         sight.speed * 0.2 - 1.0,
     )
 
 
-def decode(outputs: Sequence[float], sight: Sight) -> Command:
-    return Command(clip(outputs[0]), clip(outputs[1]))
+def decode_rich(outputs: Sequence[float], sight: Sight) -> Command:
+    """The network names a speed, so even a random one moves, and braking needs no discovery."""
+    return Command(clip(outputs[0]), clip(6.0 + 4.0 * outputs[1] - sight.speed))
 
 
 def arrange_classic(genes: list[float]) -> list[float]:
@@ -56,15 +66,15 @@ CLASSIC = Encoding(
     inputs=_SENSORS,
     outputs=Command._fields,
     encode=encode_classic,
-    decode=decode,
+    decode=decode_classic,
     architecture=_CLASSIC_NETWORK,
     classics=[Classic(_CLASSIC_NETWORK, arrange_classic)],
 )
 RICH = Encoding(
     name="rich",
     inputs=(*_SENSORS, "speed"),
-    outputs=Command._fields,
+    outputs=("turn", "speed"),
     encode=encode_rich,
-    decode=decode,
+    decode=decode_rich,
     architecture=Architecture(hidden=(10,)),
 )

@@ -16,7 +16,7 @@ from aig.core.options import require_flag
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.text import plural
-from aig.games.car import catalogue, rules
+from aig.games.car import advice, catalogue, rules
 from aig.games.car.catalogue import ALL, COURSES, DRAWN_NUMBERS, RANDOM, Entry, Tracks
 from aig.games.car.encodings import CLASSIC, RICH
 from aig.games.car.names import Command
@@ -191,7 +191,14 @@ class Car(Game[Race, CarView, Command]):
         return rules.measure(self.track_of(state).plain_world, state.cars[seat], seat)
 
     def training(self) -> Training:
-        return Training()
+        trained = {entry.name for entry in self._entries}
+        groups = COURSES, [f"{RANDOM}:{number}" for number in range(1, 101)]
+        unseen = [[name for name in group if name not in trained] for group in groups]
+        return Training(
+            defaults=advice.defaults(len(trained)),
+            presets=advice.PRESETS,
+            unseen=[attrs.evolve(self, track=names) for names in unseen if names],
+        )
 
 
 def _jittered(track: Track, rng: random.Random) -> Pose:

@@ -1,6 +1,5 @@
-"""Reading a track's JSON, in either form, and refusing what cannot be raced."""
+"""Reading a track's JSON, in either form."""
 
-import contextlib
 import math
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,27 +8,24 @@ from typing import Any
 
 import attrs
 
-from aig.core.errors import AigError, unknown
+from aig.core.errors import AigError, about, unknown
 from aig.core.files import check_header
 from aig.core.scene import Point
 from aig.core.text import printable
 from aig.games.car import road
+from aig.games.car.inspection import check_road, check_track
 from aig.games.car.road import Waypoint
-from aig.games.car.rules import DT, PATIENCE, TOP_SPEED
 from aig.games.car.track import Disc, Outline, Pose, Track
 
 VERSION = 1
 MAX_BYTES = 8 * 2**20
 MAX_COORDINATE = 100_000
 MAX_ITEMS = 20_000
-"""In any one list, and of checkpoints over all laps."""
-MAX_EDGES = 200_000
-MAX_WALL_LENGTH = 500_000
+"""In any one list."""
 MAX_ROAD_LENGTH = 50_000
 MAX_LAPS = 100
 MAX_NAME = 60
 MIN_WIDTH, MAX_WIDTH = 2, 100
-_LONGEST_LEG = TOP_SPEED * DT * (PATIENCE + 1)
 
 _COMMON_KEYS = ("format", "version", "name", "description", "laps", "walls", "obstacles")
 _ROAD_KEYS = ("centre", "width")
@@ -42,7 +38,7 @@ def read_track(data: object, source: str) -> Track:
         raise AigError(f"{source} is not a track: that is a JSON object, in braces.")
     if "format" in data or "version" in data:
         check_header({"format": "aig-track", "version": VERSION, **data}, "track", VERSION, source)
-    with _blaming(source):
+    with about(source):
         for key in data:
             if key not in (*_COMMON_KEYS, *_ROAD_KEYS, *_WALL_KEYS):
                 raise unknown("key", key, (*_ROAD_KEYS, *_WALL_KEYS, *_COMMON_KEYS))
@@ -52,18 +48,8 @@ def read_track(data: object, source: str) -> Track:
                 'a track has either "centre" and "width", or "start", "walls" and "checkpoints".'
             )
         track = _with_extras(_road_form(data) if is_road else _wall_form(data), data)
-        _check_size(track)
-        _check_start(track)
-        _check_checkpoints(track)
+        check_track(track)
     return track
-
-
-@contextlib.contextmanager
-def _blaming(source: str) -> Iterator[None]:
-    try:
-        yield
-    except AigError as error:
-        raise AigError(f"{source}: {error}") from None
 
 
 # The two forms
@@ -93,10 +79,7 @@ def _road_form(data: Mapping[str, Any]) -> Track:
         fences=fences,
         road=ground,
     )
-    _check_size(track)
-    for station in road.spaced(stations, 2.0):
-        if not track.has_room(station.pose):
-            raise AigError(f"the road runs into itself near ({station.x:.0f}, {station.y:.0f}).")
+    check_road(track, stations, _obstacles(data))
     return track
 
 
@@ -132,14 +115,18 @@ def _laps(lap: list[Disc], data: Mapping[str, Any]) -> list[Disc]:
 def _with_extras(track: Track, data: Mapping[str, Any]) -> Track:
     """Add what both forms may have."""
     walls = [_wall(each, f"wall {n}") for n, each in _items(data.get("walls", []), "the walls")]
-    obstacles = _items(data.get("obstacles", []), "the obstacles")
     return attrs.evolve(
         track,
         name=_text(data.get("name", ""), "the name")[:MAX_NAME] or "track",
         description=_text(data.get("description", ""), "the description"),
         laps=_lap_count(data),
-        walls=walls + [road.island(_disc(each, f"obstacle {n}")) for n, each in obstacles],
+        walls=walls + [road.island(each) for each in _obstacles(data)],
     )
+
+
+def _obstacles(data: Mapping[str, Any]) -> list[Disc]:
+    listed = _items(data.get("obstacles", []), "the obstacles")
+    return [_disc(each, f"obstacle {n}") for n, each in listed]
 
 
 # Their parts
@@ -211,47 +198,3 @@ def _wall(value: object, what: str) -> Outline:
     if len(corners) < 2:
         raise AigError(f"{what} needs at least 2 corners.")
     return corners
-
-
-# Whether it can be raced
-
-
-def _check_size(track: Track) -> None:
-    edges = track.edges()
-    if len(edges) > MAX_EDGES:
-        raise AigError(f"the walls have {len(edges):,} edges: the limit is {MAX_EDGES:,}.")
-    if sum(math.dist(*edge) for edge in edges) > MAX_WALL_LENGTH:
-        raise AigError(f"the walls are too long: the limit is {MAX_WALL_LENGTH:,} units in all.")
-    if len(track.checkpoints) > MAX_ITEMS:
-        raise AigError(f"the laps have too many checkpoints in all: the limit is {MAX_ITEMS:,}.")
-
-
-def _check_start(track: Track) -> None:
-    x, y, _ = track.start
-    if any(_encloses(wall, x, y) for wall in track.walls):
-        raise AigError(f"the start ({x:g}, {y:g}) is inside a wall.")
-    if not track.has_room(track.start):
-        raise AigError(f"a car at the start ({x:g}, {y:g}) touches a wall: it is 2 long, 1 wide.")
-
-
-def _check_checkpoints(track: Track) -> None:
-    start = Disc(track.start.x, track.start.y, 0.0)
-    if track.world.length < 0.01:
-        raise AigError("the checkpoints are all in one place.")
-    if all(math.dist(start[:2], each[:2]) <= each.radius for each in track.checkpoints[1:]):
-        raise AigError("the start is within every checkpoint, so there is nothing to drive.")
-    for number, (a, b) in enumerate(pairwise([start, *track.checkpoints[1:]]), 1):
-        if math.dist(a[:2], b[:2]) - a.radius - b.radius > _LONGEST_LEG:
-            raise AigError(
-                f"checkpoint {number} is too far from the one before: even at top speed, a car"
-                f" would stall after {_LONGEST_LEG:.0f} units. Add one between them."
-            )
-
-
-def _encloses(wall: Outline, x: float, y: float) -> bool:
-    """By counting the edges on one side of the point."""
-    crossed = sum(
-        (ay > y) != (by > y) and x < ax + (y - ay) * (bx - ax) / (by - ay)
-        for (ax, ay), (bx, by) in pairwise([*wall, wall[0]])
-    )
-    return crossed % 2 == 1

@@ -42,35 +42,34 @@ _WINDSCREEN = ((0.5, 0.3), (0.1, 0.38), (0.1, -0.38), (0.5, -0.3))
 
 
 def draw(track: Track, race: Race, names: Sequence[str]) -> Scene:
-    # A wreck may have got furthest, but the race is among the cars that are still going.
-    order = sorted(
-        race.cars, key=lambda car: (not rules.is_over(car), rules.rank(car)), reverse=True
-    )
-    if rules.is_over(order[0]):
-        podium = order[:2]
-    else:
-        podium = sorted(order, key=lambda car: car.ending != FINISHED)[:2]
-    medals = dict(zip((car.seat for car in podium), (GOLD, _SILVER), strict=False))
-    crowded = len(order) > _MAX_NAMED
-    followed = order[0]
+    # A wreck may have got furthest, but the race is among those that are driving or have finished.
+    ranking = sorted(race.cars, key=lambda car: (not _is_out(car), rules.rank(car)), reverse=True)
+    medals = dict(zip((car.seat for car in ranking), (GOLD, _SILVER), strict=False))
+    followed = next((car for car in ranking if not rules.is_over(car)), ranking[0])
+    crowded = len(ranking) > _MAX_NAMED
 
+    # An order that seldom changes lets the window smooth each shape's motion between frames.
+    cars = sorted(race.cars, key=lambda car: (not rules.is_over(car), car.seat in medals))
     shapes: list[Shape] = []
-    for car in reversed(order[:_MAX_SENSING]):
+    for car in cars[-_MAX_SENSING:]:
         if not rules.is_over(car):
             shapes += _rays(car, GOLD if car is followed else _CROWD + "60")
-    for car in reversed(order):
-        medal = medals.get(car.seat) if len(order) > 1 else None
-        shapes += _car(car, (medal or _CROWD) if crowded else seat_colour(car.seat), medal)
+    for car in cars:
+        medal = medals.get(car.seat) if len(cars) > 1 else None
+        colour = (medal or _CROWD) if crowded else seat_colour(car.seat)
+        shapes += _car(car, colour, medal)
         if not crowded:
-            shapes.append(
-                Text(car.x, car.y + 2.4, names[car.seat][:20], 1.2, seat_colour(car.seat))
-            )
+            shapes.append(Text(car.x, car.y + 2.4, names[car.seat][:20], 1.2, colour))
 
     bounds, backdrop = _backdrop(track)
     left, right = _window(followed.x, _CAMERA_WIDTH, bounds.left, bounds.right)
     bottom, top = _window(followed.y, _CAMERA_HEIGHT, bounds.bottom, bounds.top)
-    notes = _notes(track, order, names[followed.seat])
+    notes = _notes(track, race, followed, names[followed.seat])
     return Scene(bounds, shapes, backdrop, Box(left, bottom, right, top), notes)
+
+
+def _is_out(car: Racer) -> bool:
+    return rules.is_over(car) and car.ending != FINISHED
 
 
 def _window(middle: float, size: float, low: float, high: float) -> tuple[float, float]:
@@ -81,20 +80,18 @@ def _window(middle: float, size: float, low: float, high: float) -> tuple[float,
     return middle - size / 2, middle + size / 2
 
 
-def _notes(track: Track, order: Sequence[Racer], name: str) -> list[str]:
-    car = order[0]
+def _notes(track: Track, race: Race, car: Racer, name: str) -> list[str]:
     status = f", {ENDINGS[car.ending]}" if rules.is_over(car) else ""
+    lap = min(int(car.completion * track.laps) + 1, track.laps)
+    laps = f", lap {lap} of {track.laps}" if track.laps > 1 else ""
     notes = [
         f"{name[:20]}: {rules.seconds(car):.2f} s{status}",
-        f"turn {car.turn:+.2f}",
-        f"engine {car.engine:+.2f}",
-        f"speed {car.speed:.1f}",
-        f"completion {car.completion:.1%}",
+        f"turn {car.turn:+z.2f}, engine {car.engine:+z.2f}",
+        f"completion {car.completion:.0%}{laps}",
     ]
-    if track.laps > 1:
-        notes.append(f"lap {min(int(car.completion * track.laps) + 1, track.laps)} of {track.laps}")
-    if len(order) > 1:
-        notes.append(f"driving {sum(not rules.is_over(each) for each in order)} of {len(order)}")
+    if len(race.cars) > 1:
+        driving = sum(not rules.is_over(each) for each in race.cars)
+        notes.append(f"{driving} of {len(race.cars)} driving")
     return notes
 
 
@@ -102,7 +99,7 @@ def _car(car: Racer, colour: str, medal: str | None) -> Iterator[Shape]:
     place = Station(car.x, car.y, math.radians(car.heading), 0.0)
     if medal:
         yield Circle(car.x, car.y, 1.7, medal + "55")
-    if rules.is_over(car) and car.ending != FINISHED:
+    if _is_out(car):
         yield Polygon(_placed(place, _BODY), (BAD if car.ending == CRASHED else MUTED) + "a0")
     else:
         yield Polygon(_placed(place, _BODY), colour)
@@ -119,8 +116,7 @@ def _rays(car: Racer, colour: str) -> Iterator[Shape]:
         x, y, dx, dy = rules.ray(car, mount, cos, sin)
         end = x + dx * distance, y + dy * distance
         yield Line([(x, y), end], 0.07, colour)
-        if distance < rules.SENSOR_RANGE:
-            yield Circle(*end, 0.22, colour)
+        yield Circle(*end, 0.22 if distance < rules.SENSOR_RANGE else 0.05, colour)
 
 
 @functools.lru_cache(maxsize=8)

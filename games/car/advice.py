@@ -1,0 +1,34 @@
+"""How drivers are best evolved, and how the original evolved them."""
+
+import math
+from typing import Any
+
+_STARTS_PER_GENERATION = 4
+
+_ORIGINAL = {
+    "encoding": "classic",
+    "optimiser": "ga",
+    "population": 30,
+    "gene_range": 1.0,
+    "elites": 2,
+    "recombination": "uniform",
+    "crossover_rate": 0.6,
+    "mutation": "uniform",
+    "mutation_rate": 0.3,
+    "mutation_size": 2.0,
+    "restart_after": 0,
+    "rounds": 1,
+}
+PRESETS = {
+    "classic-elitist": {**_ORIGINAL, "selection": "elitist"},
+    "classic-remainder": {**_ORIGINAL, "selection": "remainder"},
+}
+
+
+def defaults(tracks: int) -> dict[str, Any]:
+    return {
+        "recombination": "line",
+        "crossover_rate": 0.3,
+        "rounds": math.ceil(_STARTS_PER_GENERATION / tracks),
+        "validation": 64,
+    }
