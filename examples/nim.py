@@ -20,11 +20,11 @@ class Nim(Game):
     def start(self, seats, rng):
         return Pile(rng.randint(15, 22))
 
-    def acting_seats(self, pile, seats):
-        return [pile.turn]
-
     def observe(self, pile, seat):
         return {("pile", "stones"): pile.stones, ("pile", "turn"): pile.turn}
+
+    def acting_seats(self, pile, seats):
+        return [pile.turn]
 
     def objection(self, pile, seat, take):
         return f"the pile has only {pile.stones}" if take > pile.stones else None
