@@ -15,5 +15,8 @@ class Reflex(Agent[GameT]):
 
     policy: ClassVar[Callable[[Any], Any]]
 
+    def __init__(self) -> None:
+        self._policy = type(self).policy
+
     def decide(self, state_view: Any, dt: float) -> Any:
-        return type(self).policy(state_view.sight)
+        return self._policy(state_view._sight)

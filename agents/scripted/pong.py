@@ -12,8 +12,8 @@ _COMMANDS = tuple(Command)
 def go_to(sight: Sight, target: float) -> Command:
     """Move towards a height, and stop within a frame's travel of it."""
     gap = target - sight.my_y
-    move = GO_UP if gap > 0 else GO_DOWN
-    return STOP if abs(gap) < sight.settings.paddle_speed * sight.settings.dt else move
+    move = GO_UP if gap > 0.0 else GO_DOWN
+    return STOP if abs(gap) < sight.settings.paddle_step else move
 
 
 def seconds_to_line(sight: Sight) -> float:
@@ -56,7 +56,7 @@ def outwit(sight: Sight) -> Command:
         if merit > best_merit:
             best_merit, best_spin, best_comeback = merit, spin, comeback
 
-    travel = settings.paddle_speed * settings.dt
+    travel = settings.paddle_step
     if seconds <= settings.dt and abs(y - sight.my_y) < REACH - travel:
         return STOP if best_spin == 0 else GO_UP if best_spin > 0 else GO_DOWN
     # Meeting the ball with the paddle's end is a head start towards the next one.

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 import attrs
 
+named = tuple.__new__
+"""`named(Sight, (x, y))` is `Sight(x, y)`, in half the time in plain Python. It compiles too."""
+
 
 class Measures(NamedTuple):
     """The least that `Game.measure` returns."""

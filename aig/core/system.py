@@ -162,10 +162,10 @@ class GameSystem:
         legal = game.commands.always_legal if type(game).objection is Game.objection else None
         watched = events.has_spectator(FRAMES)
         nobody: list[Any] = [None] * len(players)
-        acting, frame = players, self.frame
+        acting, frame, blank = players, self.frame, object.__new__
 
         while True:
-            if self._abandoned or is_over(state):
+            if is_over(state) or (faults and self._abandoned):
                 self._finish()
                 return
             if frame == until:
@@ -176,7 +176,9 @@ class GameSystem:
                 acting = [player for player in acting if player[0] not in faults]
             commands = nobody.copy()
             for index, decide, seat in acting:
-                state_view = view(observe(state, index), frame, seat)
+                state_view = blank(view)  # as self.view(index) does, without two calls
+                state_view._sight = observe(state, index)
+                state_view._frame, state_view._seat = frame, seat
                 try:
                     command = decide(state_view, dt)
                     if type(command) is not legal:

@@ -41,7 +41,7 @@ class StateView(Generic[SightT]):
 
     It wraps the `sight` that `Game.observe` returned. `get_property` reads a dict keyed by
     `(object, property)`, or else `sight.object.property`, where a hidden object is None. A game
-    may instead subclass it, overriding `_lookup` and adding typed accessors.
+    may instead subclass it, overriding `_lookup` and adding typed accessors, but no `__init__`.
     """
 
     __slots__ = ("_frame", "_seat", "_sight")

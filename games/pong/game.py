@@ -54,8 +54,8 @@ class Pong(Game[Court, PongView, Command]):
         require_between("paddle_speed", self.paddle_speed, 0, 1_000_000)
         require_between("dt", self.dt, 0.00001, 10)
         speed_up = rules.SPEED_UP if self.overtime else 1.0
-        settings = Settings(float(self.dt), float(self.paddle_speed), speed_up)
-        object.__setattr__(self, "settings", settings)
+        dt, speed = float(self.dt), float(self.paddle_speed)
+        object.__setattr__(self, "settings", Settings(dt, speed, speed_up, speed * dt))
 
     def start(self, seats: int, rng: random.Random) -> Court:
         speed = float(self.ball_speed)

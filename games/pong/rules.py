@@ -6,6 +6,7 @@ from typing import NamedTuple
 import attrs
 
 from aig.core.events import ObservationTarget
+from aig.core.learning import named
 from aig.games.pong.names import Command, Hit, Object
 
 BALL_LIMIT = 780.0
@@ -31,6 +32,8 @@ class Settings(NamedTuple):
     dt: float
     paddle_speed: float
     overtime_speed_up: float
+    paddle_step: float
+    """How far a paddle moves in a frame."""
 
 
 @attrs.define
@@ -78,8 +81,8 @@ def observe(settings: Settings, court: Court, seat: int) -> Sight:
     x, y, vx, vy = court.ball_x, court.ball_y, court.ball_vx, court.ball_vy
     left_y, left_v, right_y, right_v = court.left_y, court.left_v, court.right_y, court.right_v
     if seat == LEFT:
-        return Sight(-1.0, x, y, vx, vy, left_y, left_v, right_y, right_v, settings)
-    return Sight(1.0, x, y, vx, vy, right_y, right_v, left_y, left_v, settings)
+        return named(Sight, (-1.0, x, y, vx, vy, left_y, left_v, right_y, right_v, settings))
+    return named(Sight, (1.0, x, y, vx, vy, right_y, right_v, left_y, left_v, settings))
 
 
 def step(
@@ -117,20 +120,21 @@ def play(
 
     court.left_y, court.left_v = slide(court.left_y, court.left_v, dt)
     court.right_y, court.right_v = slide(court.right_y, court.right_v, dt)
-    court.over |= court.frame >= MAX_FRAMES
+    court.over = court.frame >= MAX_FRAMES or court.over
     return clear
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
     # A chain of ifs would compile to a switch, which does not vectorise.
-    chosen = speed * (command is GO_UP) - speed * (command is GO_DOWN)
-    return velocity if command is DO_NOTHING else chosen
+    return (
+        velocity if command is DO_NOTHING else speed * ((command is GO_UP) - (command is GO_DOWN))
+    )
 
 
 def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:
     """A paddle's height and velocity some time later."""
     y += velocity * seconds
-    if -PADDLE_LIMIT < y < PADDLE_LIMIT:
+    if abs(y) < PADDLE_LIMIT:
         return y, velocity
     return PADDLE_LIMIT if y > 0.0 else -PADDLE_LIMIT, 0.0
 

@@ -1,6 +1,7 @@
 """What a Pong agent sees: everything."""
 
 from aig.core.errors import AccessDenied
+from aig.core.learning import named
 from aig.core.vector import Vector2
 from aig.core.view import StateView, Token
 from aig.games.pong.names import Object, Property
@@ -56,9 +57,9 @@ class PongView(StateView[Sight]):
         else:
             raise AccessDenied(f"Pong has no object {object!r}: use Object.BALL and the like.")
         if property is _POSITION:
-            return Vector2(x, y)
+            return named(Vector2, (x, y))
         if property is _VELOCITY:
-            return Vector2(vx, vy)
+            return named(Vector2, (vx, vy))
         if property is _SIZE:
             return size
         raise AccessDenied(

@@ -14,14 +14,14 @@ from typing import Any
 import numba
 from numba.core import event
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from aig.agents.neural.compiled import lanes
 from aig.agents.neural.compiled.layout import LANES
 from aig.agents.neural.compiled.loop import Function, Rival, make_loop
 from aig.agents.neural.reach import reach
 from aig.core.errors import AigError
-from aig.core.learning import Encoding, Kernel
+from aig.core.learning import Encoding, Kernel, named
 
 _log = logging.getLogger("aig")
 
@@ -33,6 +33,8 @@ _known_to_numba: dict[Function, str] = {}
 _loops: dict[str, Function] = {}
 
 _loop: Function
+
+overload(named, _OPTIONS, inline="always")(lambda kind, values: lambda kind, values: kind(*values))
 
 
 def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any) -> None:

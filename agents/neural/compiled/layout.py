@@ -90,13 +90,14 @@ def make_lanes(piece: np.dtype[Any], coasts: bool) -> Lanes:
 def _record_tables(record: np.dtype[Any], count: int) -> Records:
     """Tables with a row for each field. `in_lane` shows one lane of such a table as a record."""
     names = record.names or ()
-    layout = {
+    layout: Any = {
         "names": names,
         "formats": [np.float64 if record[name].kind == "f" else np.int64 for name in names],
         "offsets": [row * LANES * 8 for row in range(len(names))],
         "itemsize": len(names) * LANES * 8,
     }
-    return _table(count * len(names)).ravel().view(np.dtype(layout, align=True))
+    tables: Records = _table(count * len(names)).ravel().view(np.dtype(layout, align=True))
+    return tables
 
 
 def _table(rows: int) -> Floats:

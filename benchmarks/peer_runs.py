@@ -1,0 +1,144 @@
+"""Measures one peer, in the peers' environment: `python peer_runs.py NAME` prints its rate."""
+
+import contextlib
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from timing import rate
+
+
+def gymnax_pong() -> float:
+    """Frames of 1,024 games under vmap and scan, with a 6-8-3 network on the state.
+
+    This is the quickest way that we found: no picture is drawn, the games share one network, and
+    a game that ends is put back to its start without drawing a random number.
+    """
+    import gymnax
+    import jax
+    import jax.numpy as jnp
+
+    games, frames = 1_024, 10_000
+    env, params = gymnax.make("Pong-misc")
+    key = jax.random.key(0)
+    shapes = (6, 8), (8,), (8, 3), (3,)
+    into, bias, out_of, out_bias = (jax.random.normal(key, shape) for shape in shapes)
+
+    def frame(state: Any, start: Any) -> Any:
+        seen = state.ball_position, state.ball_velocity, state.paddle_centers
+        hidden = jax.nn.soft_sign(jnp.concatenate(seen) / 40 @ into + bias)
+        _, state, _, over, _ = env.step_env(
+            key, state, jnp.argmax(hidden @ out_of + out_bias), params
+        )
+        return jax.tree.map(lambda first, now: jnp.where(over, first, now), start, state)
+
+    @jax.jit
+    def play(starts: Any) -> Any:
+        return jax.lax.scan(
+            lambda now, _: (jax.vmap(frame)(now, starts), None), starts, length=frames
+        )
+
+    starts = jax.vmap(lambda each: env.reset(each, params)[1])(jax.random.split(key, games))
+
+    def work() -> float:
+        jax.block_until_ready(play(starts))
+        return games * frames
+
+    return rate(work)
+
+
+def open_spiel() -> float:
+    """Decisions in connect four under the Python runner, by bots that take the first legal move."""
+    import numpy as np
+    import pyspiel
+    from open_spiel.python.algorithms.evaluate_bots import evaluate_bots
+
+    class First(pyspiel.Bot):
+        def restart_at(self, state: Any) -> None:
+            pass
+
+        def inform_action(self, state: Any, player: int, action: int) -> None:
+            pass
+
+        def step(self, state: Any) -> Any:
+            return state.legal_actions()[0]
+
+    game, bots, rng = (
+        pyspiel.load_game("connect_four"),
+        [First(), First()],
+        np.random.default_rng(0),
+    )
+
+    def work() -> float:
+        decisions = 0
+        for _ in range(10_000):
+            state = game.new_initial_state()
+            evaluate_bots(state, bots, rng)
+            decisions += state.move_number()
+        return decisions
+
+    return rate(work)
+
+
+def kaggle() -> float:
+    """Decisions in rock, paper, scissors under `env.run`, by trivial agents in the same process."""
+    from kaggle_environments import make
+
+    def work() -> float:
+        steps = make("rps").run([lambda *_: 0, lambda *_: 0])
+        return 2 * (len(steps) - 1)
+
+    return rate(work)
+
+
+def neat_python() -> float:
+    """Network decisions while neat-python evolves 6-8-3 networks against `tracker`."""
+    import neat
+
+    from aig import Agent, GameSystem
+    from aig.agents.scripted.pong import Tracker
+    from aig.games.pong import Pong
+    from aig.games.pong.encodings import BASIC
+
+    class Candidate(Agent[Pong]):
+        network: Any
+
+        def decide(self, state_view: Any, dt: float) -> Any:
+            sight = state_view.sight
+            return BASIC.decode(self.network.activate(BASIC.encode(sight)), sight)
+
+    parts = neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet
+    settings = Path(__file__).parents[1] / "examples" / "neat_evolve.ini"
+    config = neat.Config(*parts, neat.DefaultStagnation, str(settings))
+    config.pop_size, shape = 50, config.genome_config
+    shape.num_inputs, shape.num_hidden, shape.num_outputs = 6, 8, 3
+    shape.input_keys, shape.output_keys = [-1, -2, -3, -4, -5, -6], [0, 1, 2]
+    shape.initial_connection = "full_nodirect"
+    config.species_set_config.compatibility_threshold = 10.0  # hidden neurons add to every distance
+
+    def work() -> float:
+        decisions = 0
+
+        def evaluate(genomes: Any, config: Any) -> None:
+            nonlocal decisions
+            for number, genome in genomes:
+                system, agent = GameSystem(Pong(), number), Candidate()
+                agent.network = neat.nn.FeedForwardNetwork.create(genome, config)
+                system.register_agent(agent)
+                system.register_agent(Tracker())
+                decisions += system.run_game().frames
+                genome.fitness = system.game.measure(system.state, 0).fitness
+
+        neat.Population(config, seed=0).run(evaluate, 5)
+        return decisions
+
+    return rate(work)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    with contextlib.redirect_stdout(sys.stderr):
+        measured = globals()[sys.argv[1]]()
+    print(measured)

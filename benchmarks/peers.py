@@ -1,0 +1,68 @@
+"""aig beside its peers, both measured now: `python peers.py`.
+
+The peers are installed into an environment of their own, `.venv-peers`, since their dependencies
+clash with ours.
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import isolation
+import speed
+from timing import rate
+
+HERE = Path(__file__).resolve().parent
+ENVIRONMENT = HERE.parent / ".venv-peers"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PEERS = [
+    "gymnax==1.1.*",
+    "open_spiel==2.0.*",
+    "neat-python==2.0.*",
+    "attrs",
+    "jsonschema",
+    "requests",
+]
+WITHOUT_DEPENDENCIES = ["kaggle-environments==1.33.*"]
+
+ROWS = [
+    ("Compiled Pong, frames", lambda: rate(speed.pong_matches()), "gymnax_pong"),
+    ("Frame loop, decisions", lambda: 2 * speed.frame_loop(), "open_spiel"),
+    ("Isolated agents, decisions", lambda: 2 * isolation.frames_per_cpu_second(), "kaggle"),
+    ("aig evolve pong, decisions", speed.whole_evolution, "neat_python"),
+]
+
+
+def install() -> None:
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    for packages in (PEERS, ["--no-deps", *WITHOUT_DEPENDENCIES]):
+        subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", *packages], check=True)
+
+
+def measure_peer(name: str) -> float:
+    # neat-python plays on our frame loop, which it takes from this checkout.
+    environment = os.environ | {"PYTHONPATH": str(HERE.parent)}
+    run = subprocess.run(
+        [PYTHON, HERE / "peer_runs.py", name], env=environment, capture_output=True, text=True
+    )
+    if run.returncode:
+        sys.exit(run.stderr)
+    return float(run.stdout.split()[-1])
+
+
+def main() -> None:
+    install()
+    print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<12} {'':>12} {'ratio':>8}")
+    for name, measure, peer in ROWS:
+        ours, theirs = measure(), measure_peer(peer)
+        print(
+            f"{name:<28} {ours:>12,.0f}   {peer:<12} {theirs:>12,.0f} {ours / theirs:>7.1f}×",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

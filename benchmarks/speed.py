@@ -1,0 +1,160 @@
+"""The speed of the frame loop, of compiled matches and of starting up: `python speed.py`."""
+
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from timing import REPEATS, rate, show
+
+from aig import Architecture, Game, GameSystem
+from aig.agents.evolution import evolve
+from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.contest import Contest
+from aig.agents.neural import NeuralAgent
+from aig.agents.scripted.pong import Tracker
+from aig.core.registry import built_in_agents
+from aig.games.car import Car
+from aig.games.car.catalogue import course
+from aig.games.pong import Pong
+from aig.games.tower import Tower
+from aig.runtime.entrants import find_entrant
+
+Work = Callable[[], float]
+
+
+def frame_loop() -> float:
+    """Frames of Pong between two trackers."""
+
+    def play(seed: int) -> int:
+        system = GameSystem(Pong(), seed)
+        system.register_agent(Tracker())
+        system.register_agent(Tracker())
+        return system.run_game().frames
+
+    return rate(lambda: sum(map(play, range(200))))
+
+
+def compiled(contest: Contest, genomes: Any, rounds: int, threads: int = 1, limit: int = 0) -> Work:
+    """Plays a population as evolution does, and counts the frames of live matches."""
+    game = contest.scenarios[0]
+    rival = find_entrant(game, game.opponent) if game.opponent else None
+    cases = Schedule(contest.scenarios, 0).rounds(rounds, [[rival]])
+    return lambda: int(contest.play(genomes, cases, limit, threads).frames.sum())
+
+
+def random_genomes(contest: Contest, count: int) -> Any:
+    return np.random.default_rng(0).uniform(-1, 1, (count, contest.network.size))
+
+
+def pong_matches(threads: int = 1) -> Work:
+    """Random 6-8-3 networks against `tracker`."""
+    contest = Contest([Pong()], "basic", Architecture(hidden=(8,)))
+    return compiled(contest, random_genomes(contest, 4_096), 16, threads)
+
+
+def second_core() -> float:
+    return rate(pong_matches(2), time.perf_counter) / rate(pong_matches(1), time.perf_counter)
+
+
+def tower_turns() -> float:
+    """Random 16-6-8 softsign networks on the beginner levels, for at most 100 turns each."""
+    plan = Architecture(hidden=(6,), bias=False)
+    contest = Contest(Tower(mode="epic").scenarios(), "classic", plan)
+    return rate(compiled(contest, random_genomes(contest, 8_192), 1, limit=100))
+
+
+def car_frames(game: Game[Any, Any, Any]) -> float:
+    """Near copies of the champion, which drive all of the track."""
+    champion = built_in_agents(Car)["champion"]
+    assert issubclass(champion, NeuralAgent)
+    genome = champion.genome
+    contest = Contest([game], genome.encoding.name, genome.architecture)
+    return rate(compiled(contest, genome.weights + 0.001 * random_genomes(contest, 256), 8))
+
+
+def walled_course(copies: int) -> Car:
+    """A built-in course as walls and checkpoints, with copies of its walls in a row beside it."""
+    track = course("hairpins")
+    edges = track.edges()
+    spacing = 20 + np.ptp([x for edge in edges for x, _ in edge])
+    walls = [
+        [[x + copy * spacing, y] for x, y in (first, last, (last[0] + 0.01, last[1] + 0.01))]
+        for copy, (first, last) in itertools.product(range(copies), edges)
+    ]
+    start = {"x": track.start.x, "y": track.start.y, "heading_degrees": track.start.heading}
+    checkpoints = [each._asdict() for each in track.checkpoints]
+    return Car(track={"name": "walled", "start": start, "walls": walls, "checkpoints": checkpoints})
+
+
+def aig(*arguments: object) -> tuple[float, float, str]:
+    """The seconds and CPU-seconds that a command takes, and what it prints."""
+    return python("-m", "aig", *arguments)
+
+
+def python(*arguments: object) -> tuple[float, float, str]:
+    began, cpu = time.perf_counter(), sum(os.times()[2:4])
+    command = [sys.executable, *map(str, arguments)]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return time.perf_counter() - began, sum(os.times()[2:4]) - cpu, output
+
+
+def whole_evolution() -> float:
+    """Network decisions in a whole `aig evolve pong`, from the start of Python to its end."""
+    with tempfile.TemporaryDirectory() as folder:
+        aig("evolve", "pong", "--generations", 1, "--out", Path(folder, "compile"))
+        _, cpu, output = aig("evolve", "pong", "--json", "--out", Path(folder, "run"))
+    return float(json.loads(output)["frames"]) / cpu
+
+
+def first_generation() -> float:
+    """Seconds from the start of `aig evolve pong` to its first line of progress."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        command = [sys.executable, "-m", "aig", "evolve", "pong", "--generations", "1"]
+        with subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        ) as run:
+            assert run.stderr is not None
+            next(line for line in run.stderr if line.startswith(b"generation"))
+            return time.perf_counter() - began
+
+
+def genome_tournament() -> float:
+    """Seconds for one round among 200 evolved Pong genomes."""
+    with tempfile.TemporaryDirectory() as folder:
+        evolve(Pong(), generations=10, population=256, export=200, out=folder)
+        top, out = Path(folder, "top"), Path(folder, "tournament")
+        return aig("tournament", "pong", top, "--rounds", 1, "--out", out)[0]
+
+
+def median(measure: Callable[[], float]) -> float:
+    return statistics.median(measure() for _ in range(REPEATS))
+
+
+def main() -> None:
+    per_second = "per CPU-second"
+    show("Frame loop, two trackers", frame_loop(), f"frames {per_second}")
+    show("Compiled Pong, 6-8-3", rate(pong_matches()), f"frames {per_second}")
+    show("  on two cores", second_core(), "times as fast")
+    show("Compiled tower, 16-6-8", tower_turns(), f"turns {per_second}")
+    show(
+        "Compiled car, the champion's network", car_frames(walled_course(1)), f"frames {per_second}"
+    )
+    show("  with ten times the walls", car_frames(walled_course(10)), f"frames {per_second}")
+    show("One round among 200 genomes", genome_tournament(), "s")
+    show("python -c 'import aig'", median(lambda: python("-c", "import aig")[0]), "s")
+    show("aig --help", median(lambda: aig("--help")[0]), "s")
+    show("aig evolve pong, to its first generation", median(first_generation), "s")
+
+
+if __name__ == "__main__":
+    main()
