@@ -107,8 +107,11 @@ class Arena:
 
         episode = self._started()
         scene = episode.game.scene(episode.system.state, episode.names)
-        # A video needs one size, whatever the scenario.
-        painter, size = self._camera = self._camera or (Painter(), size_for(scene, PICTURE_WIDTH))
+        if self._camera is None:
+            # A video needs one size, whatever the scenario, and H.264 an even one.
+            width, height = size_for(scene, PICTURE_WIDTH)
+            self._camera = Painter(), (width, height + height % 2)
+        painter, size = self._camera
         return np.array(photograph(painter, scene, size))
 
     def _started(self) -> "_Episode":
