@@ -133,6 +133,12 @@ def _field(
     return field, [each.name for each in field[: len(challengers)]]
 
 
+def require_programs(entrants: Sequence[Entrant]) -> None:
+    for each in entrants:
+        if each.interactive:
+            raise AigError(f"{each.name} is a person at the keyboard, who plays in `aig play`.")
+
+
 @contextlib.contextmanager
 def executor_for(
     game: AnyGame,
@@ -141,11 +147,7 @@ def executor_for(
     scheduler: str | None,
     in_process: bool,
 ) -> Iterator[Jobs]:
-    for each in entrants:
-        if each.interactive:
-            raise AigError(
-                f"{each.name} is a person at the keyboard, who plays only in `aig play`."
-            )
+    require_programs(entrants)
     if in_process and scheduler:
         raise AigError("Agents cannot run both in this process and on a cluster.")
     # Breakpoints work only in this process, and a class may expect its program's variables.

@@ -18,8 +18,10 @@ from aig.core.version import VERSION
 COMMANDS = {
     "list": "aig.cli.listing:list_",
     "new": "aig.cli.new:new",
+    "check": "aig.cli.check:check",
     "play": "aig.cli.play:play",
     "tournament": "aig.cli.tournament:tournament",
+    "duel": "aig.cli.duel:duel",
     "evolve": "aig.cli.evolve:evolve",
     "replay": "aig.cli.replay:replay",
     "network": "aig.cli.network:network",

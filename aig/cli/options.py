@@ -14,6 +14,9 @@ Settings = Annotated[
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Rounds = Annotated[
+    int, Option("--rounds", metavar="N", help="A round is every scenario once, from both seats.")
+]
 JobCount = Annotated[
     int | None,
     Option("--jobs", metavar="N", help="How many cores to use.  [default: all]"),

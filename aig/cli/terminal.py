@@ -18,6 +18,10 @@ def note(text: str) -> None:
     print(printable(text, keep="\n\t"), file=sys.stderr)
 
 
+def note_skipped(path: str, reason: str) -> None:
+    note(f"Passed over {printable(path)}: {reason}.")
+
+
 def say_json(data: object) -> None:
     print(as_json(data), flush=True)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from aig.cli import options
-from aig.cli.terminal import fault_text, note, progress_bar, say, say_json, say_table
+from aig.cli.terminal import fault_text, note, note_skipped, progress_bar, say, say_json, say_table
 from aig.core.text import plural
 from aig.runtime.conduct import DEFAULT_LIMITS, Limits
 
@@ -23,9 +23,7 @@ def tournament(
         list[str] | None,
         Argument(metavar="[ENTRANT...]", help="Names, files or folders.  [default: the built-in]"),
     ] = None,
-    rounds: Annotated[
-        int, Option(metavar="N", help="A round is every scenario once, from both seats.")
-    ] = 10,
+    rounds: options.Rounds = 10,
     gauntlet: Annotated[
         str | None, Option(metavar="ENTRANT", help="Play only this entrant against the others.")
     ] = None,
@@ -61,7 +59,7 @@ def tournament(
                     limits=Limits(load_time, clock, increment, memory),
                     in_process=in_process,
                     on_progress=on_progress,
-                    on_skip=lambda path, reason: note(f"Passed over {path}: {reason}."),
+                    on_skip=note_skipped,
                 )
         except KeyboardInterrupt as stop:
             note("\n".join(getattr(stop, "__notes__", [])))

@@ -86,6 +86,12 @@ def count_jobs(jobs: int | None) -> int:
 def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Jobs]:
     """An executor: on the Dask cluster at `scheduler`, in `jobs` processes or, for one, here."""
     count = count_jobs(jobs)
-    executor = _LocalJobs(count) if count > 1 else Jobs()
+    executor: Jobs
+    if scheduler is None:
+        executor = _LocalJobs(count) if count > 1 else Jobs()
+    else:
+        from aig.runtime.cluster import ClusterJobs  # which builds on this module
+
+        executor = ClusterJobs(scheduler)
     with contextlib.closing(executor):
         yield executor

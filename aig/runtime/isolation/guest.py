@@ -192,7 +192,9 @@ class Guest:
 
     def _confess(self, _: int, frame: FrameType | None) -> None:
         """Say where we are, since the referee is about to end this process."""
-        self._report(Fault(FaultKind.TIMEOUT, "", 0, own_lines(traceback.extract_stack(frame))))
+        stack = traceback.extract_stack(frame)
+        del stack[0]  # the line that started this process
+        self._report(Fault(FaultKind.TIMEOUT, "", 0, own_lines(stack)))
         os._exit(0)
 
     def _report(self, fault: Fault) -> None:

@@ -115,7 +115,7 @@ class Warden:
             if self.spent > self.bank:
                 self._fail(self._overrun, self._out_of_time(), ask_where=True)
             if self.naps < 0 or waited > _LAST_RESORT + 10 * self.bank + self.naps:
-                message = f"It slept or waited for longer than {self._allowance} allows."
+                message = "It slept or waited for too long."
                 self._fail(self._overrun, message, ask_where=True)
 
     def _listen(self) -> tuple[int, Any, float] | None:

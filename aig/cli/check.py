@@ -1,0 +1,92 @@
+"""`aig check`"""
+
+import contextlib
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit
+
+from aig.cli import options
+from aig.cli.terminal import fault_text, note_skipped, say, say_json
+from aig.core.options import require_whole
+from aig.core.text import plural, printable
+from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from aig.tournaments.checks import Check
+
+_LINES_SHOWN = 10
+_LINE_WIDTH = 160
+
+
+def check(
+    game_name: options.GameName,
+    spec: Annotated[str, Argument(metavar="ENTRANT", help="A file or a folder.")],
+    rounds: options.Rounds = 1,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    load_time: options.LoadTime = DEFAULT_LIMITS.load,
+    clock: options.Clock = DEFAULT_LIMITS.clock,
+    increment: options.Increment = DEFAULT_LIMITS.increment,
+    memory: options.Memory = DEFAULT_LIMITS.memory,
+    as_json: options.Json = False,
+) -> None:
+    """Try a submission as a tournament would. Exit with 1 if it faults."""
+    from aig.runtime.entrants import find_entrants
+    from aig.runtime.games import load_game
+    from aig.runtime.isolation import open_isolation
+    from aig.tournaments import checks
+    from aig.tournaments.tournament import MAX_ROUNDS, require_programs
+
+    limits, faulted = Limits(load_time, clock, increment, memory), False
+    require_whole("rounds", rounds, 1, MAX_ROUNDS)
+    chatter = contextlib.redirect_stdout(sys.stderr)
+    with open_isolation():
+        with chatter:
+            game = load_game(game_name, settings or [])
+            entrants = find_entrants(game, [spec], limits=limits, on_skip=note_skipped)
+        require_programs(entrants)
+        for entrant in entrants:
+            with chatter:
+                result = checks.check(game, entrant, rounds, seed, limits)
+            faulted |= result.fault is not None
+            if as_json:
+                say_json(result.to_json())
+            else:
+                _show(result)
+    raise Exit(1 if faulted else 0)
+
+
+def _show(result: "Check") -> None:
+    trials, slowest = result.trials, result.slowest.conduct
+    if result.fault is None:
+        say(f"{printable(result.name)}: no faults in {plural(len(trials), 'match', 'matches')}")
+    else:
+        say(fault_text(result.name, result.fault))
+        if result.fault.kind != "load":
+            last = trials[-1]
+            where = f"{last.scenario}: " if last.scenario else ""
+            players = printable(" against ".join(last.names))
+            say(f"  The match was {where}{players}, with --seed {last.seed}")
+    if slowest.seconds:
+        say(
+            f"  Its slowest decision took {1000 * slowest.slowest:.2f} ms,"
+            f" in frame {slowest.slowest_frame:,}."
+        )
+    if result.output:
+        say("  It printed:")
+        for line in _excerpt(result.output):
+            say(f"    {line}")
+
+
+def _excerpt(output: Sequence[tuple[int, str]]) -> list[str]:
+    lines = [
+        f"frame {frame}: {line if len(line) <= _LINE_WIDTH else line[:_LINE_WIDTH] + ' ...'}"
+        for frame, text in output
+        for line in text.splitlines()
+    ]
+    hidden = len(lines) - 2 * _LINES_SHOWN
+    if hidden > 1:
+        lines[_LINES_SHOWN:-_LINES_SHOWN] = [f"... {hidden:,} more lines, which --json gives"]
+    return lines

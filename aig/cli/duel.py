@@ -1,0 +1,80 @@
+"""`aig duel`"""
+
+import contextlib
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from aig.cli import options
+from aig.cli.terminal import fault_text, progress_bar, say, say_json
+from aig.core.text import plural, printable
+from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from aig.tournaments import Duel
+
+
+def duel(
+    game_name: options.GameName,
+    first: Annotated[str, Argument(metavar="ENTRANT", help="The new version.")],
+    second: Annotated[str, Argument(metavar="ENTRANT", help="The one that it should beat.")],
+    margin: Annotated[
+        float, Option(metavar="ELO", help="The smallest lead that must be noticed.")
+    ] = 50.0,
+    error: Annotated[float, Option(metavar="SHARE", help="The risk of a wrong verdict.")] = 0.05,
+    rounds: Annotated[int, Option(metavar="N", help="Give up after this many rounds.")] = 1_000,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    jobs: options.JobCount = None,
+    scheduler: options.Scheduler = None,
+    load_time: options.LoadTime = DEFAULT_LIMITS.load,
+    clock: options.Clock = DEFAULT_LIMITS.clock,
+    increment: options.Increment = DEFAULT_LIMITS.increment,
+    memory: options.Memory = DEFAULT_LIMITS.memory,
+    in_process: options.InProcess = False,
+    as_json: options.Json = False,
+) -> None:
+    """Is the first entrant stronger? Play until that is known."""
+    from aig import tournaments
+    from aig.runtime.games import load_game
+
+    with contextlib.redirect_stdout(sys.stderr), progress_bar("Rounds", not in_process) as bar:
+        result = tournaments.duel(
+            load_game(game_name, settings or []),
+            first,
+            second,
+            margin=margin,
+            error=error,
+            rounds=rounds,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            limits=Limits(load_time, clock, increment, memory),
+            in_process=in_process,
+            on_progress=bar,
+        )
+    if as_json:
+        say_json(result.to_json())
+    else:
+        _show(result, margin, error)
+
+
+def _show(result: "Duel", margin: float, error: float) -> None:
+    first, second = printable(result.first), printable(result.second)
+    if result.verdict == "undecided":
+        say(f"Undecided: {first} and {second} are too close to call. Allow more --rounds.")
+    elif result.verdict == "stronger" or result.exact:
+        say(f"{first} is {result.verdict} than {second}.")
+    else:
+        say(f"{first} is not stronger than {second}, or by less than {margin:g} Elo.")
+    say(
+        f"It took {result.score:.0%} of the points in {plural(result.rounds, 'round')}:"
+        f" {result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost."
+    )
+    if result.exact:
+        say("No seed affects these matches, so more rounds would give the same.")
+    elif result.verdict != "undecided":
+        say(f"The test errs in at most about {100 * error:g}% of duels.")
+    for name, fault in result.faults.items():
+        say(f"\n{fault_text(name, fault)}")
