@@ -74,6 +74,7 @@ class _Gallery(Viewer):
             self.show(match.system, _LINGER_SECONDS, round(_LONGEST_SECONDS / frame_seconds(game)))
 
     def caption(self) -> str:
+        self._read_post()
         game, size = self.stage.match.game, len(self._shown.population)
         shown = len(self._genomes)
         who = (
@@ -88,7 +89,6 @@ class _Gallery(Viewer):
         return f"{where}: {who} of generation {then:,}, while training has reached {now:,}"
 
     def annotate(self, layout: Layout) -> None:
-        self._read_post()
         paint_notes(layout.picture, [f"generation {self._shown.record.generation:,}"], bottom=True)
         if layout.side:
             width, height = layout.side.get_size()

@@ -119,7 +119,7 @@ def verify(replay: Replay) -> str | None:
     """Play the commands again from the seed alone, and say how the match differs, if it does."""
     system = GameSystem(replay.game, replay.seed, on_fault="forfeit")
     for name in replay.names:
-        system.register_agent(_Echo(replay), name)
+        system.register_agent(_Echo(replay, system), name)
     try:
         found = system.run_game()
     except Exception as error:
@@ -148,8 +148,8 @@ def _facts(result: MatchResult) -> dict[str, str]:
 class _Echo(Agent[Any]):
     """Gives a seat's recorded commands, and has its recorded fault."""
 
-    def __init__(self, replay: Replay) -> None:
-        self._replay = replay
+    def __init__(self, replay: Replay, system: GameSystem) -> None:
+        self._replay, self._system = replay, system
 
     def on_start(self, state_view: Any) -> None:
         self._fault_at(0)
@@ -157,12 +157,20 @@ class _Echo(Agent[Any]):
     def decide(self, state_view: Any, dt: float) -> Any:
         frame, commands = state_view.frame, self._replay.commands
         self._fault_at(frame)
+        if frame == len(commands) and any(each.fault for each in self._replay.result.players):
+            return self._any_legal_command()
         if frame >= len(commands) or commands[frame][self.seat] is None:
             raise IllegalCommand("the game asks for a command, but none is recorded")
         return commands[frame][self.seat]
 
     def on_end(self, result: MatchResult) -> None:
         self._fault_at(result.frames)
+
+    def _any_legal_command(self) -> Any:
+        """For a frame that another seat's fault cut short, and that so was never recorded."""
+        game, state = self._system.game, self._system.state
+        tries = (game.commands.sample(self.rng) for _ in range(100_000))
+        return next((each for each in tries if not game.objection(state, self.seat, each)), None)
 
     def _fault_at(self, frame: int) -> None:
         fault = self._replay.result.players[self.seat].fault_report

@@ -21,6 +21,9 @@ def command_words(command: Any) -> str:
         return ""
     if isinstance(command, enum.Enum):
         return command.name.lower().replace("_", " ")
+    if isinstance(command, tuple) and all(isinstance(each, enum.Enum) for each in command):
+        # A part that the command's own repr leaves out, as a direction to rest in, is moot.
+        return " ".join(command_words(each) for each in command if each.name in repr(command))
     if hasattr(command, "_fields") and all(isinstance(each, float) for each in command):
         return ", ".join(f"{name} {each:+.2f}" for name, each in command._asdict().items())
     return str(command)

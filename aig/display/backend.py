@@ -26,8 +26,8 @@ _refuse_plain_pygame()
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
 try:
     import pygame
-    import pygame.font
+    import pygame.freetype
 except ImportError as error:
     raise AigError(f"Cannot load pygame-ce ({error}). Run {_CURE}.") from error
 
-pygame.font.init()
+pygame.freetype.init()

@@ -1,6 +1,7 @@
 """Replays as animated GIFs."""
 
 import io
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from aig.display.pictures import photograph, size_for
 
 MAX_PIXELS = 400_000_000
 """In all pictures together: each takes a byte of memory until the file is written."""
-_COLOURS = 63
+_EXACT_COLOURS, _OTHER_COLOURS = 12, 51
 _ENDING_MS = 1200
 _SAMPLES = 8
 
@@ -90,4 +91,9 @@ def _palette(pictures: Sequence[Image.Image]) -> Image.Image:
     sheet = Image.new("RGB", (width, height * len(pictures)))
     for index, picture in enumerate(pictures):
         sheet.paste(picture, (0, index * height))
-    return sheet.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    # The commonest colours are kept exactly, or two dark ones would become one.
+    commonest = sorted(sheet.getcolors(sheet.width * sheet.height) or [], reverse=True)
+    exact: list[Any] = [colour for _, colour in commonest[:_EXACT_COLOURS]]
+    others = sheet.quantize(_OTHER_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    others.putpalette([*itertools.chain(*exact), *(others.getpalette() or [])])
+    return others

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from aig.core.scene import BACKGROUND, Box, Rect, Scene, Shape
+from aig.core.scene import SURFACE, Box, Rect, Scene, Shape
 from aig.display.backend import pygame
 from aig.display.lettering import rgba, shortened, width_of, write
 from aig.display.shapes import Lens, draw
@@ -91,7 +91,7 @@ def paint_notes(surface: pygame.Surface, notes: Sequence[str], bottom: bool = Fa
     across = (max(width_of(line, size) for line in lines) // (2 * size) + 1.6) * 2 * size
     down = (1.35 * len(lines) + 0.65) * size
     left, top = 0.5 * size, height - down - 0.5 * size if bottom else 0.5 * size
-    card = Rect(left + across / 2, -top - down / 2, across, down, BACKGROUND + "c8", size / 3)
+    card = Rect(left + across / 2, -top - down / 2, across, down, SURFACE + "e0", size / 3)
     draw(surface, card, PIXELS)
     for row, line in enumerate(lines):
         write(surface, line, (left + 0.6 * size, top + (1 + 1.35 * row) * size), size)

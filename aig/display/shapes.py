@@ -15,7 +15,7 @@ Colour = tuple[int, int, int, int]
 
 _FINE = 4
 """A small shape is drawn this many times too large, and scaled down."""
-_SMALL = 56
+_TINY, _SMALL = 24, 80
 _LARGEST_SPRITE = 400
 _FAR = 1e5
 """A shape that reaches further than this many pixels is a runaway number, and is left out."""
@@ -111,8 +111,9 @@ def _polygon(surface: pygame.Surface, points: Sequence[Point], colour: Colour) -
     if area.width * area.height > _SMALL**2:
         _fill(surface, [points], colour)
         return
-    sheet = _sheet((area.width * _FINE, area.height * _FINE), (*colour[:3], 0))
-    fine = [((x - area.x) * _FINE, (y - area.y) * _FINE) for x, y in points]
+    fineness = _FINE if area.width * area.height < _TINY**2 else 2
+    sheet = _sheet((area.width * fineness, area.height * fineness), (*colour[:3], 0))
+    fine = [((x - area.x) * fineness, (y - area.y) * fineness) for x, y in points]
     pygame.draw.polygon(sheet, colour, fine)
     surface.blit(pygame.transform.smoothscale(sheet, area.size), area)
 
@@ -135,7 +136,7 @@ def _line(surface: pygame.Surface, points: Sequence[Point], width: float, colour
 
 def _stroke(start: Point, end: Point, reach: float) -> list[Point]:
     """The outline of one segment of a line, with round ends."""
-    if reach < 0.25:
+    if reach < 0.35:
         return [start, end]
     heading = math.atan2(end[1] - start[1], end[0] - start[0]) / (math.pi / 2)
     return [*_arc(end, reach, heading - 1, 2), *_arc(start, reach, heading + 1, 2)]

@@ -9,7 +9,7 @@ from aig.core.replay import Replay
 from aig.core.replay_playback import Playback
 from aig.core.replay_words import verdict
 from aig.core.result import MatchResult
-from aig.core.scene import BACKGROUND
+from aig.core.scene import BACKGROUND, Scene
 from aig.core.system import GameSystem
 from aig.display import panels
 from aig.display.painter import Painter
@@ -55,6 +55,7 @@ class Viewer:
         self._whole = False
         self._has_side = True
         self._prompt = ""
+        self._look: tuple[Any, ...] = ()
         self._skipped = False
 
     def __enter__(self) -> Self:
@@ -139,12 +140,18 @@ class Viewer:
 
     def _turn(self) -> float:
         """Draw one picture and obey the keys. Returns the seconds that this took."""
-        layout = Layout.of(self.window.surface, self.side_share * self._has_side)
-        self._paint(layout)
+        stage, size, scene = self.stage, self.window.surface.get_size(), self.stage.scene()
+        pace = stage.match.frame, stage.paused, stage.speed
+        look = (pace, size, stage.match.result, self._prompt, self.caption(), scene)
+        if look != self._look:  # a turn or a pause is drawn once
+            self._look = look
+            self._paint(Layout.of(self.window.surface, self.side_share * self._has_side), scene)
         seconds = self.window.present()
         given = self.window.poll()
         if self.window.closed:
             return 0
+        if given.strokes:
+            self._look = ()
         if self.people.seats:
             self._obey_player(given)
         else:
@@ -152,10 +159,10 @@ class Viewer:
             self._obey_seeker(given)
         return seconds
 
-    def _paint(self, layout: Layout) -> None:
+    def _paint(self, layout: Layout, scene: Scene) -> None:
         stage, match = self.stage, self.stage.match
         game = match.game
-        self._painter.paint(layout.picture, stage.scene(), self._whole)
+        self._painter.paint(layout.picture, scene, self._whole)
         if banner := verdict(game, match.result) if match.result else self._prompt:
             panels.paint_banner(layout.picture, banner)
         self.annotate(layout)

@@ -29,6 +29,8 @@ _TARMAC = "#2a3247"
 _WALL = "#9aa8c7"
 _SILVER = "#ffffff"
 _CROWD = "#38bdf8"
+_RAY = "#30678c"
+"""Dim rather than translucent, which would be slow to draw for a crowd."""
 _MARGIN = 4.0
 _CAMERA_WIDTH, _CAMERA_HEIGHT = 60.0, 40.0
 _MAX_NAMED = 7
@@ -53,7 +55,7 @@ def draw(track: Track, race: Race, names: Sequence[str]) -> Scene:
     shapes: list[Shape] = []
     for car in cars[-_MAX_SENSING:]:
         if not rules.is_over(car):
-            shapes += _rays(car, GOLD if car is followed else _CROWD + "60")
+            shapes += _rays(car, GOLD if car is followed else _RAY)
     for car in cars:
         medal = medals.get(car.seat) if len(cars) > 1 else None
         colour = (medal or _CROWD) if crowded else seat_colour(car.seat)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aig.core.scene import INK, MUTED, SURFACE, Box, Circle, Rect, Scene, Shape, Text, seat_colour
-from aig.games.pong.rules import BALL_LIMIT, LEFT, OVERTIME_AFTER, RIGHT, Court, Settings
+from aig.games.pong.rules import BALL_LIMIT, FACE, LEFT, OVERTIME_AFTER, RIGHT, Court, Settings
 from aig.games.pong.view import BALL_SIZE, PADDLE_SIZE, PADDLE_X
 
 _BOUNDS = Box(-860, -960, 860, 980)
@@ -40,6 +40,6 @@ def _trail(court: Court) -> list[Shape]:
     trail: list[Shape] = [Circle(court.ball_x, court.ball_y, 30, INK + "30")]
     for seconds, alpha in _TRAIL:
         x, y = court.ball_x - seconds * court.ball_vx, court.ball_y - seconds * court.ball_vy
-        if abs(x) < BALL_LIMIT and abs(y) < BALL_LIMIT:
+        if abs(x) <= max(FACE, abs(court.ball_x)) and abs(y) < BALL_LIMIT:
             trail.append(Circle(x, y, 9, INK + alpha))
     return trail
