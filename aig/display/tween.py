@@ -23,7 +23,7 @@ def tween(before: Scene, after: Scene, share: float) -> Scene:
         if old == new or type(old) is not type(new) or old.colour != new.colour:
             return new
         if not isinstance(new, Line | Polygon):
-            return tuple.__new__(type(new), between(old, new) + new[2:])
+            return tuple.__new__(type(new), between(old[:2], new[:2]) + new[2:])
         if len(old.points) != len(new.points):
             return new
         return new._replace(points=list(map(between, old.points, new.points)))

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -88,7 +89,8 @@ def test_a_player_who_closes_the_window_stops_the_match(launch):
 
 def test_watched_evolution_outlives_its_window_and_gives_the_same_weights(launch, tmp_path):
     settings = ("--population", 6, "--rounds", 1, "--validation", 2, "--jobs", 1)
-    desktop = launch("evolve", FOG, "--watch", "--out", "run", "--json", *settings)
+    rules = shutil.copy(FOG, tmp_path / "mist.py")  # a module that no test has had
+    desktop = launch("evolve", rules, "--watch", "--out", "run", "--json", *settings)
     desktop.until(lambda: "the best of generation" in desktop.title)
     desktop.press("n", "Escape")
     desktop.until(lambda: not desktop.window)
@@ -96,7 +98,7 @@ def test_watched_evolution_outlives_its_window_and_gives_the_same_weights(launch
     status, out, err = desktop.ending()
     assert status == 0, err
 
-    game, generations = load_game(FOG), json.loads(out)["generations"]
+    game, generations = load_game(rules), json.loads(out)["generations"]
     unwatched = evolve(
         game,
         generations=generations,

@@ -1,6 +1,7 @@
 """The fitness curve."""
 
 import math
+import shutil
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,8 @@ def test_a_rising_fitness_rises():
 
 
 def test_a_run_leaves_its_curve(tmp_path):
-    game = load_game(Path(__file__).parents[3] / "examples" / "fog.py")
-    evolve(game, generations=2, population=4, rounds=1, validation=2, jobs=1, out=tmp_path)
-    with Image.open(tmp_path / "fitness.png") as picture:
+    example = Path(__file__).parents[3] / "examples" / "fog.py"
+    game = load_game(shutil.copy(example, tmp_path / "haze.py"))  # a module that no test has had
+    evolve(game, generations=2, population=4, rounds=1, validation=2, jobs=1, out=tmp_path / "run")
+    with Image.open(tmp_path / "run" / "fitness.png") as picture:
         assert picture.size == (1200, 768)
