@@ -150,5 +150,6 @@ RICH = Encoding(
     outputs=tuple(map(spoken, (*_ACTIONS, *_DIRECTIONS))),
     encode=encode,
     decode=decode,
-    architecture=Architecture(hidden=(8,)),
+    # On the built-in towers a hidden layer only slows the search down.
+    architecture=Architecture(hidden=()),
 )
