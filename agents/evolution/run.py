@@ -174,6 +174,8 @@ def _conclude(
     for place, weights in enumerate(list(distinct.values())[:export], start=1):
         exported.append(folder / "top" / f"top-{place:0{len(str(export))}}.json")
         _with_origin(evolution, weights, place=place).save(exported[-1])
+    for outdated in {*folder.glob("top/top-*.json")} - {*exported} if exported else ():
+        outdated.unlink()
 
     history = tuple(evolution.run.history)
     try:
