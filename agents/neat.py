@@ -76,7 +76,8 @@ class NeatNetwork:
             _require_feed_forward(data)
             self.inputs = [_key(each) for each in data["topology"]["input_keys"]]
             self.outputs = [_key(each) for each in data["topology"]["output_keys"]]
-            nodes = {_key(n["id"]): _node(n) for n in data["nodes"] if n["type"] != "input"}
+            computed = [each for each in data["nodes"] if _key(each["id"]) not in self.inputs]
+            nodes = {each["id"]: _node(each) for each in computed}
             for link in data["connections"]:
                 self._connect(nodes, link)
             feeders = {key: [source for source, _ in node.links] for key, node in nodes.items()}
@@ -154,10 +155,10 @@ class NeatAgent(Agent[Any]):
 def read_neat_agent(path: Path, game: AnyGame) -> type[NeatAgent] | None:
     """The registry's reader for neat-python's exports."""
     try:
-        text = read_text(path, "network") if path.suffix.lower() in (".json", ".txt", "") else ""
+        text = read_text(path, "network") if path.suffix.lower() == ".json" else ""
     except AigError:
         return None
-    if not text.lstrip().startswith("{") or '"network_type"' not in text:
+    if '"network_type"' not in text or '"format_version"' not in text:
         return None
     data = parse_json(text, path)
     with about(path):

@@ -114,10 +114,10 @@ def test_a_tournament_isolates_rates_and_reports(folder):
 
 
 def test_a_match_is_replayed_and_drawn_without_its_agents(folder):
-    aig(folder, "play fog.py bots/explorer.py bots/greedy.py --set nuggets=2 --record match.json")
+    aig(folder, "play fog.py bots/explorer.py bots/greedy.py --set nuggets=20 --record match.json")
     shutil.rmtree(folder / "bots")
     aig(folder, "replay match.json --verify")
-    aig(folder, "replay match.json --gif match.gif --width 160")
+    aig(folder, "replay match.json --gif match.gif --width 160 --stop 15")
     with Image.open(folder / "match.gif") as gif:
         assert gif.n_frames > 5
 
