@@ -68,7 +68,9 @@ def describe(error: BaseException) -> str:
     """An exception in a line or, for a syntax error, a few."""
     ours = isinstance(error, AigError)
     text = str(error) if ours else "".join(traceback.format_exception_only(error))
-    return text.rstrip()[:_MAX_MESSAGE]
+    # The end says what is wrong with a line of code, however long that line is.
+    text, half = text.rstrip(), _MAX_MESSAGE // 2
+    return text if len(text) <= _MAX_MESSAGE else f"{text[: half - 5]} ... {text[-half:]}"
 
 
 def own_lines(stack: traceback.StackSummary) -> str:
