@@ -72,7 +72,7 @@ def tournament(
     earlier = result.matches - result.played
     reused = f", {earlier:,} of them from earlier runs" if earlier else ""
     matches = plural(result.matches, "match", "matches")
-    note(f"\n{matches}{reused}. The results are in {result.folder}")
+    note(f"\n{matches}{reused}. The results and report.html are in {result.folder}")
 
 
 def _show(result: "Tournament") -> None:
