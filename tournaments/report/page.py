@@ -22,8 +22,10 @@ from aig.tournaments.results import Results
 from aig.tournaments.standings import Table
 
 FILE_NAME = "report.html"
-MAX_FILMS = 200
+MAX_FILMS = 100
 MAX_FILM_BYTES = 6_000_000
+HIGHLIGHT_SECONDS, EXTRA_SECONDS = 10.0, 1.0
+"""The CPU time after which no more of either are filmed, so that a slow game holds nobody up."""
 MAX_QUOTED = 1_200
 """The characters that are shown of one traceback or one agent's output."""
 
@@ -44,7 +46,7 @@ def write_report(results: Results, table: Table, game: AnyGame, folder: Path) ->
     import jinja2  # slow to import, and not needed to read results
 
     survey = Survey(results, table)
-    films = _films(results, game, survey.programme(), _filming_seconds(table))
+    films = _films(results, game, survey)
     templates = jinja2.Environment(
         loader=jinja2.FunctionLoader(
             lambda name: (resources.files(__package__) / name).read_text("utf-8")
@@ -92,18 +94,14 @@ def write_report(results: Results, table: Table, game: AnyGame, folder: Path) ->
     write_atomically(folder / FILE_NAME, page)
 
 
-def _filming_seconds(table: Table) -> float:
-    """Filming is in proportion to the tournament, however slow its game is."""
-    return min(1 + 0.1 * len(table.standings), 6)
-
-
-def _films(
-    results: Results, game: AnyGame, programme: Sequence[int], seconds: float
-) -> dict[int, str]:
+def _films(results: Results, game: AnyGame, survey: Survey) -> dict[int, str]:
     films: dict[int, str] = {}
-    room, deadline = MAX_FILM_BYTES, time.process_time() + seconds
-    failure = None
-    for number in programme[:MAX_FILMS]:
+    room, began, failure = MAX_FILM_BYTES, time.process_time(), None
+    highlights = survey.highlights()
+    for number in list(dict.fromkeys([*highlights, *survey.extras()]))[:MAX_FILMS]:
+        allowed = HIGHLIGHT_SECONDS if number in highlights else EXTRA_SECONDS
+        if time.process_time() - began > allowed:
+            break
         try:
             film = shoot(results.replay(results.match(number), game))
         except Exception as error:  # a fault in a game's picture must not cost the results
@@ -112,8 +110,6 @@ def _films(
             if len(film) <= room:
                 films[number] = film
                 room -= len(film)
-        if time.process_time() > deadline:
-            break
     if failure:
         logging.getLogger("aig").warning("The report cannot show %s", printable(failure))
     return films

@@ -1,7 +1,6 @@
 """One pass over a tournament's matches: each entrant's dossier, and the matches worth showing."""
 
 import itertools
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import attrs
@@ -83,31 +82,30 @@ class Survey:
             gap = abs((points(*players) or 0) - (tally.wins + tally.draws / 2) / sum(tally))
         return not match.result.frames, round(gap, 6), fixture.round, players[0].name
 
-    def programme(self) -> list[int]:
-        """Matches by how much they deserve a place in the page."""
-        numbers = (self.typical[cell] for cell in self._cells() if cell in self.typical)
-        # By then the leaders have met, and every entrant has had a match.
-        opening = list(itertools.islice(numbers, _FINALISTS + len(self.dossiers)))
+    def highlights(self) -> list[int]:
+        """The leaders' matches with each other, and one match of every entrant."""
+        count = len(self.dossiers)
+        if self._settings.is_solo:
+            cells = [(place, self._weakest_scenario(place)) for place in range(count)]
+        else:
+            neighbours = [
+                (min(place, count - 2), min(place + 1, count - 1)) for place in range(0, count, 2)
+            ]
+            cells = [*itertools.combinations(range(_FINALISTS), 2), *neighbours]
+        return list(dict.fromkeys(self.typical[cell] for cell in cells if cell in self.typical))
+
+    def extras(self) -> list[int]:
+        """Other matches, by how much they deserve a place in the page."""
         faults = [
             incident.match.number
             for dossier in self.dossiers
             for incident in dossier.incidents.values()
             if incident.match.result.frames
         ]
-        return list(dict.fromkeys([*opening, *faults, *numbers]))
-
-    def _cells(self) -> Iterator[Cell]:
-        count = len(self.dossiers)
-        if self._settings.is_solo:
-            scenarios = range(len(self._settings.scenarios))
-            yield from ((0, scenario) for scenario in scenarios[:_FINALISTS])
-            yield from ((place, self._weakest_scenario(place)) for place in range(count))
-            yield from itertools.product(range(count), scenarios)
-            return
-        yield from itertools.combinations(range(_FINALISTS), 2)
-        yield from ((place, place + 1) for place in range(_FINALISTS, count, 2))
-        # Neighbours in the table make the closest matches.
-        yield from sorted(self.typical, key=lambda cell: (cell[1] - cell[0], cell))
+        cells = sorted(self.typical)
+        if not self._settings.is_solo:  # neighbours in the table make the closest matches
+            cells.sort(key=lambda cell: cell[1] - cell[0])
+        return [*faults, *(self.typical[cell] for cell in cells)]
 
     def _weakest_scenario(self, place: int) -> int:
         """Where an entrant lost most on the winner, and so has most to learn."""

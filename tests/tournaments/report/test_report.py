@@ -162,7 +162,7 @@ def test_a_class_fits_a_phone_and_the_rest_of_its_matches_get_a_command(visit, t
     page = visit(report, width=360)
     assert report.stat().st_size < 10_000_000
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert 30 <= len(films(report)) <= 200
+    assert 15 <= len(films(report)) <= 100
     assert page.locator("#cross tbody tr:has(.film)").count() == 30
     square(page, 0, 29).click()
     expect(page.locator("#absent")).to_be_visible()
