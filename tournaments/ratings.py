@@ -16,6 +16,7 @@ ELO = 400 / math.log(10)
 _Z = 1.959964
 _VIRTUAL_DRAWS = 0.5
 """Each entrant draws this much against its opponents, which keeps an unbeaten one finite."""
+_VIRTUAL_HEATS = 0.2
 _TETHER = 1e-3
 """A faint pull to the average, which places entrants that no result connects."""
 _CAUTION = 2.0
@@ -93,6 +94,9 @@ def rate(evidence: Evidence) -> Ratings:
     met = evidence.counts > 0
     opponents = np.maximum(met.sum(axis=1), 1)
     virtual = met * _VIRTUAL_DRAWS / np.maximum.outer(opponents, opponents)
+    if evidence.heats:
+        # All of one heat's comparisons come from one ranking, so they need more to temper them.
+        virtual = np.maximum(virtual, met * _VIRTUAL_HEATS)
     model = _Model(evidence.counts + virtual, evidence.points + virtual / 2)
     strengths = model.fit()
     chances = _chances(strengths)
@@ -150,6 +154,8 @@ def _scatter(evidence: Evidence, chances: Array) -> Array:
     seen = np.maximum(evidence.squares - 2 * chances * evidence.points + counts * chances**2, 0)
     # Each fitted rating hides one observation's scatter. Sums count every pair twice.
     hidden = (len(counts) - 1) / max(counts.sum() / 2, 1)
+    if evidence.heats:
+        hidden = 1 / len(evidence.heats)
     expected = (counts * widest).sum() * max(1 - hidden, 0)
     share = (seen.sum() + _CAUTION / 2) / (expected + _CAUTION / 2)
     lean = 4 * _CAUTION

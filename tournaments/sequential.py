@@ -35,9 +35,11 @@ class SequentialTest:
     def add(self, score: float) -> Verdict:
         self.rounds += 1
         self._total += score
-        self._squares += score * score
-        lead = (1 / (1 + math.exp(-self.margin / ELO))) - 0.5
-        evidence = self.rounds * lead * (self.score - 0.5 - lead / 2) / self._variance
+        self._squares += (score - self._middle) ** 2
+        # Scatter is taken about the hypotheses, not the mean, or a lucky streak would have none.
+        variance = (self._squares + _CAUTION / 4) / (self.rounds + _CAUTION)
+        lead = 2 * self._middle - 1
+        evidence = self.rounds * lead * (self.score - self._middle) / variance
         if abs(evidence) < math.log((1 - self.error) / self.error):
             return "undecided"
         return "stronger" if evidence > 0 else "not stronger"
@@ -48,6 +50,6 @@ class SequentialTest:
         return self._total / self.rounds
 
     @property
-    def _variance(self) -> float:
-        scatter = max(self._squares - self._total * self.score, 0.0)
-        return (scatter + _CAUTION / 4) / (self.rounds + _CAUTION - 1)
+    def _middle(self) -> float:
+        """The score that is halfway between the two hypotheses."""
+        return (0.5 + 1 / (1 + math.exp(-self.margin / ELO))) / 2

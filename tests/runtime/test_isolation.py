@@ -1,0 +1,231 @@
+import os
+import signal
+import subprocess
+import sys
+from collections import namedtuple
+
+import psutil
+import pytest
+
+from aig.core.replay_commands import CommandLog
+from aig.games.car import Car
+from aig.games.tower import Tower
+from aig.runtime.conduct import MAX_OUTPUT, OUTPUT_CUT, Limits
+from aig.runtime.entrants import fill_seats, find_entrants
+from aig.runtime.games import load_game
+from aig.runtime.isolation import lodge, open_isolation, wire
+from aig.runtime.matches import play_match
+from tests.runtime.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, is_alive, wait_until, write
+
+ROOMY = Limits()
+TIGHT = Limits(clock=0.1, memory=200)
+CHANCE = """
+    import random, numpy, helper
+    MOVES = list({"GO_UP", "GO_DOWN", "STOP", "DO_NOTHING"})
+    OFFSET = random.randrange(4)
+    SEEN = []
+"""
+GAMBLE = """
+    SEEN.append(helper.COUNT.pop())
+    luck = random.randrange(4) + numpy.random.randint(4) + self.rng.randrange(4)
+    return Command[ORDER(MOVES)[(luck + OFFSET + len(SEEN) + SEEN[-1]) % 4]]
+"""
+
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def isolation():
+    with open_isolation():
+        yield
+
+
+def play(*specs, game=QUICK_PONG, limits=ROOMY, seed=0, spectators=()):
+    entrants = fill_seats(game, find_entrants(game, specs, limits=limits))
+    return play_match(game, entrants, seed, spectators, limits)
+
+
+def commands(*specs, **options):
+    log = CommandLog()
+    assert not any(each.fault for each in play(*specs, spectators=[log], **options).result.players)
+    return log.frames
+
+
+def gambler(folder, order):
+    write(folder / "helper.py", "COUNT = list(range(20_000))")
+    return bot(folder / "gambler.py", GAMBLE.replace("ORDER", order), CHANCE)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "kind", "message"),
+    [
+        ("1 / 0", "exception", "ZeroDivisionError"),
+        ("input()", "exception", "EOFError"),
+        ("raise KeyboardInterrupt", "exception", "KeyboardInterrupt"),
+        ("breakpoint()", "exception", "--in-process"),
+        ("return 'up'", "illegal", "returned 'up'"),
+        ("sys.exit()", "exit", "SystemExit"),
+        ("os._exit(7)", "crash", "status 7"),
+        ("os.abort()", "crash", "ended"),
+        ("while True: pass", "timeout", "clock of 0.1 s"),
+        ("time.sleep(60)", "timeout", "slept"),
+        ("while True: HOARD.append(b'x' * 999_999)", "memory", "200 MiB"),
+    ],
+)
+def test_each_mistake_is_a_named_fault(tmp_path, mistake, kind, message):
+    decide = f"if state_view.frame == 2:\n    print('oh')\n    {mistake}\nreturn Command.STOP"
+    limits = Limits(clock=30, memory=200) if kind == "memory" else TIGHT
+    played = play(bot(tmp_path / "slip.py", decide, "HOARD = []"), limits=limits)
+    fault = played.result.players[0].fault_report
+    assert (fault.kind, fault.frame, played.result.winner) == (kind, 2, 1)
+    assert message in fault.message
+    assert played.conduct[0].output[0][0] == 2
+    assert played.conduct[0].output[0][1].startswith("oh\n")
+    if kind not in ("illegal", "crash") and os.name == "posix":
+        assert fault.traceback.startswith('  File "slip.py", line 9, in decide')
+
+
+@pytest.mark.parametrize("top", ["import missing", "sys.exit()", "os._exit(1)", "while 1: pass"])
+def test_what_cannot_load_has_a_load_fault(tmp_path, top):
+    played = play(bot(tmp_path / "slip.py", top=top), limits=Limits(load=0.2))
+    assert played.result.players[0].fault == "load"
+
+
+def test_two_faults_in_one_frame_both_lose(tmp_path):
+    result = play(bot(tmp_path / "a.py", "1 / 0"), bot(tmp_path / "b.py", "os._exit(1)")).result
+    assert [(each.fault, each.score) for each in result.players] == [("exception", 0), ("crash", 0)]
+
+
+def test_the_increment_pays_for_steady_thought(tmp_path):
+    think = "end = time.process_time() + 0.02\nwhile time.process_time() < end: pass\n"
+    thinker = bot(tmp_path / "thinker.py", think + "return Command.STOP")
+    faults = [
+        play(thinker, limits=Limits(clock=0.05, increment=increment)).result.players[0].fault
+        for increment in (0.1, 0)
+    ]
+    assert faults == [None, "timeout"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells waiting from sleeping")
+def test_waiting_for_a_busy_core_costs_nothing(tmp_path):
+    # It starts a rival on its own core, and gives way to it for longer than it may sleep.
+    starve = """
+        if state_view.frame == 0:
+            subprocess.Popen(["sh", "-c", "while :; do :; done"])
+            os.nice(19)
+            end = time.monotonic() + 0.8
+            while time.monotonic() < end: pass
+        return Command.STOP
+    """
+    played = play(bot(tmp_path / "meek.py", starve, "import subprocess"), limits=Limits(clock=0.15))
+    assert played.result.players[0].fault is None
+
+
+def test_output_is_capped_and_cannot_block(tmp_path):
+    noisy = bot(
+        tmp_path / "noisy.py", "os.write(1, b'x' * 999_999); print('é'); return Command.STOP"
+    )
+    played = play(noisy)
+    printed = "".join(text for _, text in played.conduct[0].output)
+    assert played.result.players[0].fault is None
+    assert "xxx" in printed and printed.endswith(OUTPUT_CUT)
+    assert len(printed) == MAX_OUTPUT + len(OUTPUT_CUT)
+
+
+def test_code_is_never_run_in_this_process(tmp_path):
+    top = "with open('pids', 'a') as file: print(os.getpid(), file=file)"
+    play(bot(tmp_path / "spy.py", top=top))
+    assert str(os.getpid()) not in (tmp_path / "pids").read_text().split()
+
+
+def test_every_way_of_running_gives_the_same_match(tmp_path, monkeypatch):
+    file = gambler(tmp_path, "sorted")
+    forked = commands(file, file)
+    assert commands(file, file) == forked != commands(file, file, seed=1)
+    assert commands(file, file, limits=None) == forked
+    hashed = commands(file := gambler(tmp_path / "hashed", "list"))
+    monkeypatch.setenv("AIG_ISOLATION", "spawn")
+    with open_isolation():
+        pass
+    with open_isolation():
+        assert commands(file) == hashed
+        assert play(bot(tmp_path / "nap.py", "time.sleep(9)"), limits=TIGHT).result.winner == 1
+
+
+def test_threads_and_open_files_from_loading_work_in_every_match(tmp_path):
+    write(tmp_path / "moves.txt", "GO_UP\n" + "STOP\n" * 999)
+    top = """
+        from concurrent.futures import ThreadPoolExecutor
+        MOVES, POOL = open("moves.txt"), ThreadPoolExecutor(1)
+        POOL.submit(int).result()
+    """
+    file = bot(tmp_path / "a.py", "return Command[POOL.submit(next, MOVES).result().strip()]", top)
+    assert commands(file) == commands(file)
+
+
+@pytest.mark.parametrize("game", [Tower(level=1), Car(track="random")], ids=["tower", "car"])
+def test_any_game_plays_as_it_does_in_process(tmp_path, game):
+    starter = sys.modules.get(game.starter) or __import__(game.starter, fromlist="_")
+    scenario = game.scenarios()[0]
+    assert commands(starter.__file__, game=scenario) == commands(
+        starter.__file__, game=scenario, limits=None
+    )
+
+
+def test_an_agent_gets_its_own_events_and_no_secret(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    game = load_game(write(tmp_path / "dice.py", DICE_GAME))
+    decide = "print(*self.observer); return Call.HIGH"
+    body = "def on_end(self, result): print(*self.observer, result.frames)"
+    sent, request = [], wire.request
+    monkeypatch.setattr(wire, "request", lambda *what: sent.append(request(*what)) or sent[-1])
+    seed = 0x0123_4567_89AB_CDEF
+
+    played = play(dice_bot(tmp_path / "bots" / "a.py", decide, body=body), game=game, seed=seed)
+
+    printed = dict(played.conduct[1].output)
+    assert printed[1] == "Whisper(seat=1)\n"
+    assert printed[3].startswith("Whisper(seat=1) game over")
+    assert b"swordfish" not in b"".join(sent)
+    assert seed.to_bytes(8, "little") not in b"".join(sent)
+
+
+def test_only_a_few_submissions_stay_loaded(tmp_path, monkeypatch):
+    monkeypatch.setattr(lodge, "MAX_TEMPLATES", 3)
+    for number in range(8):
+        play(bot(tmp_path / f"bot{number}.py"))
+    wait_until(lambda: sum(map(is_alive, psutil.Process().children(recursive=True))) <= 6)
+
+
+def test_only_sights_of_the_first_ones_shape_go_as_numbers():
+    Sight = namedtuple("Sight", "x count settings")
+    first = Sight(0.5, 1, (1.0, "a"))
+    layout = wire.Layout(first)
+    later = first._replace(x=0.1, count=-7)
+    assert layout.unpack(layout.pack(9, later)) == (9, later)
+    for change in ({"x": 1}, {"count": 2**70}, {"count": True}, {"settings": (2.0, "a")}):
+        assert layout.pack(9, first._replace(**change)) is None
+
+
+@on_posix
+@pytest.mark.parametrize("way", ["fork", "spawn"])
+def test_no_process_outlives_an_organiser_that_is_killed(tmp_path, way):
+    hang = """
+        subprocess.Popen(["sleep", "600"], start_new_session=True)
+        open("started", "w").close()
+        10 ** 10 ** 10
+    """
+    bot(tmp_path / "hang.py", hang, "import subprocess")
+    command = ["tournament", "pong", "hang.py", "idle", "--jobs", "2", "--clock", "600"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "aig", *command],
+        cwd=tmp_path,
+        env=os.environ | {"AIG_ISOLATION": way},
+    ) as organiser:
+        try:
+            wait_until((tmp_path / "started").exists)
+            family = psutil.Process(organiser.pid).children(recursive=True)
+        finally:
+            organiser.send_signal(signal.SIGKILL)
+    assert len(family) >= 5
+    wait_until(lambda: not any(map(is_alive, family)), seconds=20)

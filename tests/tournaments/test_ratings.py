@@ -1,0 +1,88 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from aig.tournaments.ratings import AVERAGE, ELO, Evidence, rate
+from aig.tournaments.sequential import SequentialTest
+
+
+def chance(lead):
+    return 1 / (1 + np.exp(-lead / ELO))
+
+
+def round_score(rng, lead, kind):
+    """The points from both seats, in matches that are independent, alike, or often drawn."""
+    p = chance(lead)
+    if kind == "alike":
+        return float(rng.random() < p)
+    draws = 1.2 * min(p, 1 - p) if kind == "drawish" else 0
+    return sum(0.5 if u < draws else u < p + draws / 2 for u in rng.random(2)) / 2
+
+
+def simulate(rng, strengths, rounds, kind):
+    evidence, size = Evidence(len(strengths)), len(strengths)
+    for _ in range(rounds):
+        if kind == "solo":
+            evidence.add_heat(strengths / ELO + rng.gumbel(size=size), np.ones(size, bool))
+            continue
+        for i, j in itertools.combinations(range(size), 2):
+            evidence.add(i, j, round_score(rng, strengths[i] - strengths[j], kind))
+    return evidence
+
+
+def sweep(wins, losses=0):
+    evidence = Evidence(2)
+    for points in [1] * wins + [0] * losses:
+        evidence.add(0, 1, points)
+    return rate(evidence)
+
+
+def test_three_wins_in_four_are_191_points():
+    assert sweep(3000, 1000).ratings == pytest.approx([AVERAGE + 95.4, AVERAGE - 95.4], abs=0.1)
+
+
+def test_an_unbeaten_entrant_is_finite_and_stands_out_with_enough_wins():
+    assert AVERAGE < sweep(1).ratings[0] < sweep(1000).ratings[0] < 2500
+    assert sweep(10).differ(0, 1)
+    assert not sweep(1).differ(0, 1) and not sweep(11, 9).differ(0, 1)
+
+
+def test_entrants_that_never_met_get_wide_intervals():
+    fit = rate(Evidence(3))
+    assert list(fit.ratings) == [AVERAGE] * 3 and all(fit.margins > 1000)
+
+
+def test_ratings_agree_with_choix():
+    choix = pytest.importorskip("choix")
+    rng = np.random.default_rng(0)
+    strengths, evidence, games = rng.normal(0, 150, 8), Evidence(8), []
+    for i, j in list(itertools.combinations(range(8), 2)) * 40:
+        games.append((i, j) if rng.random() < chance(strengths[i] - strengths[j]) else (j, i))
+        evidence.add(*games[-1], 1)
+    assert rate(evidence).ratings - AVERAGE == pytest.approx(
+        ELO * choix.ilsr_pairwise(8, games), abs=1
+    )
+
+
+@pytest.mark.parametrize("kind", ["independent", "alike", "drawish", "solo"])
+def test_intervals_cover_the_truth_about_95_times_in_100(kind):
+    rng, covered = np.random.default_rng(1), []
+    for _ in range(150):
+        strengths = rng.normal(0, 150, 6)
+        fit = rate(simulate(rng, strengths, 10, kind))
+        covered += list(abs(fit.ratings - AVERAGE - strengths + strengths.mean()) <= fit.margins)
+    assert 0.93 <= np.mean(covered) <= 0.98
+
+
+@pytest.mark.parametrize("kind", ["independent", "alike", "drawish"])
+@pytest.mark.parametrize(("lead", "wrong"), [(0, "stronger"), (100, "not stronger")])
+def test_a_duel_errs_as_seldom_as_it_says(kind, lead, wrong):
+    rng, verdicts = np.random.default_rng(2), []
+    for _ in range(600):
+        test, verdict = SequentialTest(margin=100, error=0.05), "undecided"
+        while verdict == "undecided":
+            verdict = test.add(round_score(rng, lead, kind))
+        verdicts.append(verdict)
+    # 7% is two standard errors above 5%, in so many duels.
+    assert verdicts.count(wrong) / len(verdicts) <= 0.07

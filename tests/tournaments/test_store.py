@@ -1,0 +1,195 @@
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from aig import Agent, AigError
+from aig.core.replay_playback import verify
+from aig.games.pong import Command, Pong
+from aig.runtime.games import rebuild_game
+from aig.tournaments import Limits, open_results, round_robin, store, tabulate
+from tests.runtime.bots import QUICK_PONG, bot, wait_until, write
+
+FIXTURES = Path(__file__).parent / "fixtures"
+BUILT_IN = ["idle", "tracker", "ace"]
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*entrants, game=QUICK_PONG, **options):
+    return round_robin(game, entrants, **{"rounds": 1, "jobs": 1, "out": "out"} | options)
+
+
+def test_only_what_is_missing_is_played():
+    assert run("idle", "ace").played == 2
+    assert run("ace", "idle").played == 0
+    assert run(*BUILT_IN).played == 4
+    longer = run(*BUILT_IN, rounds=3)
+    assert (longer.played, longer.matches) == (12, 18)
+    assert longer.standings == run(*BUILT_IN, rounds=3, out="fresh").standings
+    assert run("idle", "ace").matches == 2
+    assert run(*BUILT_IN, rounds=3).played == 0
+
+
+@pytest.mark.parametrize("file", ["field/mine.py", "field/team/agent.py"])
+def test_an_entrant_is_known_by_its_code_and_data(tmp_path, file):
+    folder = (tmp_path / file).parent
+    write(folder / "helper.py", "def read(n): return open(f'move{n}.txt').read()")
+    write(folder / "move1.txt", "STOP")
+    decide = "import helper\nopen('diary.txt', 'a').write('.')\nreturn Command[helper.read(1)]"
+    bot(tmp_path / file, decide)
+
+    def played(**options):
+        return run("field", "idle", **{"in_process": True} | options).played
+
+    assert played(in_process=False, out="isolated") == 2
+    write(folder / "diary.txt", "dear diary")
+    assert played(in_process=False, out="isolated") == 0
+    write(folder / "move1.txt", "GO_DOWN")
+    assert played(in_process=False, out="isolated") == 2
+
+    assert played() == 2
+    write(tmp_path / "field" / "neighbour.txt", "hello")
+    os.utime(tmp_path / file, (0, 0))
+    assert played() == 0
+    write(folder / "move1.txt", "GO_UP")
+    assert played() == 2
+    write(folder / "helper.py", "def read(n): return 'STOP'")
+    assert played() == 2
+    shutil.move(tmp_path / "field", tmp_path / "moved")
+    assert run("moved", "idle", in_process=True).played == 0
+
+
+def test_classes_are_not_resumed():
+    class Mine(Agent[Pong]):
+        def decide(self, state_view, dt):
+            return Command.STOP
+
+    assert [run(Mine, "idle", "ace").played for _ in range(2)] == [6, 4]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "the seed was 0, and is now 1"),
+        ({"game": Pong()}, "the option ball_speed was 6000"),
+        ({"limits": Limits(clock=9)}, "the clock limit"),
+        ({"in_process": True}, "isolation was on"),
+    ],
+)
+def test_other_terms_are_refused(change, message):
+    run("idle", "ace")
+    with pytest.raises(AigError, match=message):
+        run("idle", "ace", **change)
+    assert run("idle", "ace").played == 0
+
+
+def test_a_second_run_at_the_same_time_is_refused():
+    def intrude(done, total):
+        with pytest.raises(AigError, match="Another run"):
+            run("idle", "ace")
+        refusals.append(done)
+
+    refusals = []
+    assert run("idle", "ace", on_progress=intrude).matches == 2
+    assert refusals
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[: len(data) // 2],
+        lambda data: b"name,rating\n" * 99,
+        lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
+        lambda data: data.replace(b'"scenarios"', b'"scenari?s"'),
+    ],
+    ids=["cut off", "other file", "overwritten", "bad settings"],
+)
+def test_a_damaged_database_is_refused_and_left_alone(damage):
+    path = run(*BUILT_IN).folder / "results.sqlite"
+    path.write_bytes(damaged := damage(path.read_bytes()))
+    with pytest.raises(AigError, match="is damaged"):
+        run(*BUILT_IN)
+    assert path.read_bytes() == damaged
+
+
+def test_a_newer_database_is_refused():
+    database = sqlite3.connect(run(*BUILT_IN).folder / "results.sqlite", isolation_level=None)
+    database.execute("UPDATE about SET value = '2' WHERE key = 'version'")
+    database.close()
+    with pytest.raises(AigError, match="newer aig"):
+        run(*BUILT_IN)
+
+
+def test_a_full_disk_loses_nothing(monkeypatch):
+    def connect_to_a_full_disk(path, connect=store.connect):
+        database = connect(path)
+        database.execute("PRAGMA max_page_count = 1")
+        return database
+
+    run(*BUILT_IN)
+    with monkeypatch.context() as patch, pytest.raises(AigError, match="disk is full"):
+        patch.setattr(store, "connect", connect_to_a_full_disk)
+        run(*BUILT_IN, rounds=20)
+    resumed = run(*BUILT_IN, rounds=20)
+    assert resumed.played <= resumed.matches - 6
+    assert resumed.standings == run(*BUILT_IN, rounds=20, out="fresh").standings
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize(("stop", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
+def test_a_run_that_is_stopped_resumes(tmp_path, stop, status):
+    def saved():
+        try:
+            with open_results("out") as results:
+                return sum(1 for _ in results.matches())
+        except AigError:
+            return 0
+
+    # It waits at the gate, in the second seat, for as long as the gate is there.
+    gate = write(tmp_path / "field" / "gate", "")
+    wait = "while self.seat and os.path.exists('ga' + 'te'): time.sleep(0.01)\nreturn Command.STOP"
+    bot(tmp_path / "field" / "mine.py", wait)
+    options = "--set ball_speed=6000 --set paddle_speed=5400 --rounds 3 --clock 99 --out out"
+    command = [sys.executable, "-m", "aig", "tournament", "pong", "field", "tracker"]
+    with subprocess.Popen(
+        [*command, *options.split(), "--jobs", "1"],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as organiser:
+        try:
+            wait_until(saved)
+        finally:
+            organiser.send_signal(signal.Signals[stop])
+        assert b"Traceback" not in organiser.stderr.read()
+    assert organiser.returncode == status
+    gate.unlink()
+
+    terms = {"rounds": 3, "limits": Limits(clock=99.0), "game": Pong("random", True, 6e3, 5.4e3)}
+    resumed = run("field", "tracker", **terms)
+    assert (resumed.played, resumed.matches) == (5, 6)
+    assert resumed.standings == run("field", "tracker", **terms, out="fresh").standings
+
+
+def test_results_in_the_first_format_stay_readable(tmp_path):
+    with open_results(shutil.copy(FIXTURES / "results-1.sqlite", tmp_path)) as results:
+        table, game = tabulate(results), rebuild_game(results.settings.game)
+        replays = [results.replay(match, game) for match in list(results.matches())]
+    lines = [(each.name, each.wins, each.losses, each.faults) for each in table.standings]
+    assert lines == [
+        ("tracker", 5, 1, {}),
+        ("net-a", 4, 2, {}),
+        ("net-b", 3, 3, {}),
+        ("slip", 0, 6, {"exception": 3}),
+    ]
+    assert any((0, 0, "hello\n") in replay.output for replay in replays)
+    for replay in replays:
+        assert verify(replay) is None

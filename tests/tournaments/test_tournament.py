@@ -1,0 +1,179 @@
+import csv
+import random
+import sys
+
+import pytest
+
+from aig import Agent, AigError
+from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.neural.network import Network
+from aig.core.learning import Architecture
+from aig.games.pong import Command, Pong
+from aig.games.tower import Tower
+from aig.runtime.games import load_game
+from aig.tournaments import Limits, duel, open_results, organiser, round_robin
+from aig.tournaments.schedule import blocks
+from tests.runtime.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, write
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+
+@pytest.fixture
+def dice(tmp_path):
+    return type(load_game(write(tmp_path / "dice.py", DICE_GAME)))
+
+
+def by_name(tournament):
+    return {each.name: each for each in tournament.standings}
+
+
+def test_the_shared_entries(shared):
+    result = round_robin(Pong(), [shared / "entries"], rounds=2, jobs=1)
+    assert list(by_name(result))[:2] == ["team-north", "chaser"]
+    assert (len(result.standings), result.matches) == (4, 24)
+    assert not any(each.forfeits for each in result.standings)
+
+
+def test_the_shared_mistakes(shared):
+    field, limits = [shared / "mistakes"], Limits(clock=0.1, increment=0.001)
+    result = round_robin(QUICK_PONG, field, gauntlet="idle", rounds=1, jobs=1, limits=limits)
+    faults = {name: set(each.faults) for name, each in by_name(result).items()}
+    assert faults.pop("hoards") <= {"timeout", "memory"}
+    assert faults == {
+        **{name: set() for name in ("idle", "prints")},
+        **{name: {"load"} for name in ("missing_package", "misspelt_method", "syntax_error")},
+        **{name: {"exception"} for name in ("raises", "waits_for_input")},
+        **{name: {"timeout"} for name in ("loops", "sleeps")},
+        "dies": {"crash"},
+        "exits": {"exit"},
+        "returns_nothing": {"illegal"},
+    }
+
+
+def test_results_depend_on_neither_jobs_nor_order_nor_isolation(tmp_path):
+    field = [
+        bot(tmp_path / "toss.py", "return random.choice(list(Command))", "import random"),
+        bot(tmp_path / "slip.py", "return Command.GO_UP if self.rng.random() < 0.98 else None"),
+        "tracker",
+    ]
+    table = round_robin(QUICK_PONG, field, rounds=3, jobs=1).to_json()
+    assert round_robin(QUICK_PONG, field[::-1], rounds=3, jobs=2).to_json() == table
+    assert round_robin(QUICK_PONG, field, rounds=3, in_process=True).to_json() == table
+    assert round_robin(QUICK_PONG, field, rounds=3, in_process=True, seed=1).to_json() != table
+
+
+@pytest.mark.parametrize("size", [1, 2, 9, 30])
+def test_blocks_hold_every_pairing_once(size):
+    pairs = [frozenset(pair) for block in blocks(range(size), 2) for pair in block]
+    assert len(pairs) == len(set(pairs)) == size * (size - 1) // 2
+    assert [each for block in blocks(range(size), 1) for (each,) in block] == list(range(size))
+
+
+def test_a_match_that_no_seed_affects_is_counted_once(tmp_path, dice):
+    steady = [dice_bot(tmp_path / "high.py"), dice_bot(tmp_path / "low.py", "return Call.LOW")]
+    once, often = (round_robin(dice(fair=False), steady, rounds=n, jobs=1) for n in (1, 50))
+    assert often.matches == 2 and often.standings == once.standings
+    assert once.standings[0].too_close
+
+
+@pytest.mark.parametrize("draw", ["self.rng.random()", "random.random()", "numpy.random.rand()"])
+def test_a_draw_that_changes_nothing_narrows_nothing(tmp_path, dice, draw):
+    fidget = dice_bot(tmp_path / "a.py", f"{draw}; return Call.HIGH", top="import random, numpy")
+    field = [fidget, dice_bot(tmp_path / "low.py", "return Call.LOW")]
+    once = round_robin(dice(fair=False), field, rounds=1, in_process=True)
+    often = round_robin(dice(fair=False), field, rounds=4, jobs=1)
+    assert often.matches == 8
+    assert often.standings[0].low == once.standings[0].low
+
+
+def test_two_timeouts_in_a_row_forfeit_the_rest_of_a_pairing(tmp_path):
+    hang = bot(tmp_path / "hang.py", "print('tried')\nwhile True: pass")
+    limits = Limits(clock=0.05)
+    result = round_robin(QUICK_PONG, [hang, "idle", "ace"], rounds=5, jobs=2, limits=limits)
+    assert (by_name(result)["hang"].losses, by_name(result)["hang"].faults) == (20, {"timeout": 20})
+    assert "hang.py" in by_name(result)["hang"].first_fault.traceback
+    with open_results(result.folder) as results:
+        tried = [match.fixture.round for match in list(results.matches()) if results.output(match)]
+    assert tried == [0] * 4
+
+
+def test_timeouts_that_are_not_in_a_row_forfeit_only_themselves(tmp_path):
+    hang = bot(tmp_path / "hang.py", "while self.seat: pass\nreturn Command.STOP")
+    result = round_robin(QUICK_PONG, [hang, "idle"], rounds=3, jobs=1, limits=Limits(clock=0.05))
+    assert by_name(result)["hang"].forfeits == 3
+
+
+def test_a_gauntlet_plays_only_one_entrants_matches():
+    result = round_robin(QUICK_PONG, ["idle", "tracker", "ace"], gauntlet="ace", rounds=2, jobs=1)
+    assert result.matches == 8
+    assert ("idle", "tracker") not in result.tallies
+
+
+def test_a_solo_game_compares_scenario_by_scenario():
+    class Broken(Agent[Tower]):
+        def decide(self, state_view, dt):
+            raise ValueError
+
+    result = round_robin(Tower(), ["veteran", "idle", Broken])
+    assert result.matches == 27
+    assert list(by_name(result)) == ["veteran", "idle", "Broken"]
+    veteran, idle, broken = result.standings
+    assert (veteran.wins, idle.wins, broken.losses, broken.forfeits) == (18, 9, 18, 9)
+    assert veteran.total == sum(
+        result.scores["veteran", each.scenario] for each in Tower().scenarios()
+    )
+
+
+def test_compiled_matches_give_the_same_table_and_can_be_replayed(monkeypatch):
+    rng, encoding, shape = random.Random(0), Pong.encodings[0], Architecture(hidden=(4,))
+    size = Network.of(encoding, shape).size
+    weights = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(3)]
+    field = [NeuralAgent.class_for(Genome(Pong, encoding, shape, each)) for each in weights]
+    slow = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
+    monkeypatch.setattr(organiser, "WORTH_COMPILING", 1)
+    fast = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
+    assert fast.to_json() == slow.to_json()
+    with open_results(fast.folder) as results:
+        match = results.match(1)
+        assert results.replay(match, QUICK_PONG).result == match.result
+
+
+def test_names_stay_text_in_a_spreadsheet(tmp_path):
+    names = ["=1+1", "007", "zoë, \x1b[2J"]
+    field = [type(name, (Agent,), {"decide": lambda *_: Command.STOP}) for name in names]
+    result = round_robin(QUICK_PONG, field, rounds=1)
+    with (result.folder / "standings.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = {row["name"] for row in csv.DictReader(file)}
+    assert cells == {"'=1+1", "'007", "zoë, \\x1b[2J"}
+
+
+@pytest.mark.parametrize(
+    ("entrants", "options", "message"),
+    [
+        (["idle"], {}, "at least 2 entrants"),
+        (["idle", "human"], {}, "keyboard"),
+        ([], {"rounds": 0}, "rounds must be"),
+        ([], {"jobs": 0}, "jobs must be"),
+    ],
+)
+def test_mistakes_are_named_and_leave_nothing_behind(tmp_path, entrants, options, message):
+    with pytest.raises(AigError, match=message):
+        round_robin(Pong(), entrants, out="out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_duel_stops_once_it_knows():
+    result = duel(QUICK_PONG, "predictor", "idle", jobs=1)
+    assert result.verdict == "stronger" and result.rounds < 50
+    assert duel(QUICK_PONG, "predictor", "idle", jobs=2) == result
+    assert duel(QUICK_PONG, "idle", "idle", jobs=1).verdict == "not stronger"
+    assert duel(QUICK_PONG, "predictor", "idle", rounds=2, jobs=1).verdict == "undecided"
+
+
+def test_a_duel_that_no_seed_affects_takes_one_round():
+    result = duel(Tower(), "veteran", "idle", jobs=1)
+    assert (result.verdict, result.exact, result.rounds, result.wins) == ("stronger", True, 1, 9)
