@@ -34,7 +34,7 @@ class Submitted(Agent[Pong]):
 class Field(NamedTuple):
     matches: int
     first_ms: float
-    """The time per match in the first quarter of the tournament."""
+    """The time per match in the first quarter of the run."""
     last_ms: float
     processes: int
     """The most that were open at once."""
@@ -80,21 +80,34 @@ def second_core_speed_up(rounds: int = 20) -> float:
     return seconds[0] / seconds[1]
 
 
-def large_field(entrants: int = 300) -> Field:
-    """A round of matches so short that the cost of each one's processes is nearly all there is."""
+class _Enough(Exception):
+    pass
+
+
+def large_field(entrants: int = 300, matches: int | None = None) -> Field:
+    """A round of matches so short that the cost of each one's processes is nearly all there is.
+
+    It stops after `matches`. The first 16 for each entrant are enough to load every one of them.
+    """
     marks: list[tuple[float, int]] = []
-    with submissions(entrants, "stand_still") as files, census() as counts:
-        result = round_robin(
-            Pong(ball_speed=30_000),
-            files,
-            rounds=1,
-            out=files[0].parent / "results",
-            on_progress=lambda done, _: marks.append((time.perf_counter(), done)),
-        )
-    quarters = [next(m for m in marks if m[1] >= result.matches * part / 4) for part in range(5)]
+
+    def mark(done: int, total: int) -> None:
+        marks.append((time.perf_counter(), done))
+        if done >= min(matches or total, total):
+            raise _Enough
+
+    with (
+        submissions(entrants, "stand_still") as files,
+        census() as counts,
+        contextlib.suppress(_Enough),
+    ):
+        out = files[0].parent / "results"
+        round_robin(Pong(ball_speed=30_000), files, rounds=1, out=out, on_progress=mark)
+    played = marks[-1][1]
+    quarters = [next(m for m in marks if m[1] >= played * part / 4) for part in range(5)]
     paces = [1000 * (b[0] - a[0]) / (b[1] - a[1]) for a, b in itertools.pairwise(quarters)]
     processes, memory = map(max, zip(*counts, strict=True))
-    return Field(result.matches, paces[0], paces[-1], processes, memory / 2**20)
+    return Field(played, paces[0], paces[-1], processes, memory / 2**20)
 
 
 @contextlib.contextmanager
@@ -121,8 +134,8 @@ def census() -> Iterator[list[tuple[int, int]]]:
 def main() -> None:
     print(f"isolated Pong: {frames_per_cpu_second():,.0f} frames per CPU-second")
     print(f"two cores: {second_core_speed_up():.2f} times as fast as one")
-    for entrants in (60, 300):
-        field = large_field(entrants)
+    for entrants in (40, 300):
+        field = large_field(entrants, matches=5_000)
         print(
             f"{entrants} entrants, {field.matches:,} matches: {field.first_ms:.1f} ms a match at"
             f" first and {field.last_ms:.1f} at last, at most {field.processes} processes"

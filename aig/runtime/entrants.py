@@ -159,7 +159,8 @@ class _Search:
         )
 
     def _folder(self, folder: Path, class_name: str | None) -> list[Entrant]:
-        if main := _main_file(folder):
+        main = _main_file(folder)
+        if main and main.parent == folder:
             return self._team(folder, main, class_name)
         found = list(self._field(folder, depth=0))
         if not found:

@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 import psutil
 
 from aig.core.agent import AnyAgent, seat_agent
+from aig.core.commands import Choice
 from aig.core.errors import AigError
 from aig.core.events import Event
 from aig.core.game import AnyGame
@@ -150,6 +151,8 @@ class Guest:
             agent.decide,
         )
         pack, check, legal = commands.pack, commands.check, commands.always_legal
+        # An enum's members are quicker to search than to hash.
+        number_of = commands.all.index if isinstance(commands, Choice) else pack
         while True:
             data = read(requests, size)
             if len(data) == size and data.startswith(b"\0\0\0\0"):
@@ -160,7 +163,7 @@ class Guest:
                 if frame is None:
                     return sight
             answer = decide(view(sight, frame, seat), dt)
-            packed = pack(answer if type(answer) is legal else check(answer))
+            packed = number_of(answer) if type(answer) is legal else pack(check(answer))
             if type(packed) is int:
                 write(replies, reply(wire.CHOICE, packed, clock()))
             else:

@@ -44,7 +44,7 @@ class AgentProcess(ABC):
     def exchange(self, request: bytes) -> bytes | None:
         """Send a request, if there is one, and wait a `TICK` for some bytes. None if none came.
 
-        No bytes, or an `OSError`, mean that the process has ended.
+        No bytes mean that the process has ended.
         """
 
     @abstractmethod
@@ -82,8 +82,11 @@ class Forked(AgentProcess):
         self._poll = poller.poll
 
     def exchange(self, request: bytes) -> bytes | None:
-        while request:
-            request = request[os.write(self._requests, request) :]
+        try:
+            while request:
+                request = request[os.write(self._requests, request) :]
+        except BrokenPipeError:
+            pass  # What it wrote before it ended is still to be read.
         return os.read(self._replies, _READ) if self._poll(_TICK_IN_MS) else None
 
     def exit_status(self) -> int | None:
@@ -122,6 +125,7 @@ class Spawned(AgentProcess):
         self._process = start_python("aig.runtime.isolation.guest", ONE_THREAD, **pipes)
         self.vitals = psutil.Process(self._process.pid)
         self._pieces: queue.Queue[bytes] = queue.Queue(maxsize=64)
+        self._latest = b"?"
         self._closed = False
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -139,12 +143,13 @@ class Spawned(AgentProcess):
 
     def exchange(self, request: bytes) -> bytes | None:
         assert self._process.stdin
-        self._process.stdin.write(request)
-        self._process.stdin.flush()
-        try:
-            return self._pieces.get(timeout=TICK)
-        except queue.Empty:
-            return None
+        with contextlib.suppress(OSError):
+            self._process.stdin.write(request)
+            self._process.stdin.flush()
+        with contextlib.suppress(queue.Empty):
+            self._latest = self._latest and self._pieces.get(timeout=TICK)
+            return self._latest
+        return None
 
     def exit_status(self) -> int:
         return self._process.wait()

@@ -21,7 +21,6 @@ class Proxy(Agent[Any]):
         self._game = game
         self._warden = warden
         self._seed = seed
-        self._increment = warden.limits.increment
         self._unpack = game.commands.unpack
         # The classes of a script or a notebook cannot be imported, so they have to go by value.
         game_type = type(game)
@@ -40,16 +39,10 @@ class Proxy(Agent[Any]):
         warden.allow(limits.clock, limits.sleep, clock)
 
     def decide(self, state_view: StateView[Any], dt: float) -> Any:
-        warden, sight = self._warden, state_view._sight
-        warden.frame = frame = state_view._frame
-        warden.bank += self._increment
-        warden.naps += self._increment
+        frame, sight = state_view._frame, state_view._sight
         request = None if self.observer._queue else self._pack(frame, sight)
         request = request or wire.request((frame, sight, list(self.observer)), self._dumps)
-        try:
-            return self._unpack(warden.ask(request))
-        finally:
-            warden.conduct.note_decision(frame, warden.spent)
+        return self._unpack(self._warden.decide(frame, request))
 
     def on_end(self, result: MatchResult) -> None:
         warden, limits = self._warden, self._warden.limits

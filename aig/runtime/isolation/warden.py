@@ -13,9 +13,10 @@ import psutil
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import MAX_OUTPUT, Conduct, Footprint, Limits
 from aig.runtime.isolation import wire
-from aig.runtime.isolation.processes import AgentProcess
+from aig.runtime.isolation.processes import TICK, AgentProcess
 
 _LOOK_INTERVAL = 0.02
+"""The seconds of its CPU time from one look to the next, while it answers promptly."""
 _LONGEST_TICK = 0.1
 """A longer gap between two looks means that we were not running either, as on a closed laptop."""
 _STALLED = 0.25
@@ -44,12 +45,12 @@ class Warden:
         """Whether the agent drew a random number. Until it says, it may have."""
         self.bank = self.naps = 0.0
         """The seconds that it may still compute, and sleep."""
-        self.spent = 0.0
-        """The CPU time that the last answer took."""
+        self._spent = 0.0
+        self._increment, self._exchange = limits.increment, process.exchange
         self.limits = limits
         self._allowance = ""
         self._overrun = FaultKind.TIMEOUT
-        self._cpu = self._next_look = 0.0
+        self._cpu, self._next_look = 0.0, _LOOK_INTERVAL
         self._unread = b""
         self._spilt = self._looks_since_death = 0
 
@@ -60,28 +61,43 @@ class Warden:
 
     def ask(self, request: bytes) -> Any:
         """Send a request, and give its answer."""
+        return self._answer(self._exchange(request))
+
+    def decide(self, frame: int, request: bytes) -> Any:
+        """Like `ask`, for a decision. It is hot, so it handles the usual case without calls."""
+        self.frame = frame
+        self.bank += self._increment
+        self.naps += self._increment
+        conduct, data = self.conduct, self._exchange(request)
+        if data and len(data) == _SIZE and not self._unread:
+            kind, choice, cpu = _unpack(data)
+            spent = cpu - self._cpu
+            is_usual = spent <= conduct.slowest and spent <= self.bank and cpu < self._next_look
+            if kind == wire.CHOICE and is_usual:
+                self._cpu = cpu
+                self.bank -= spent
+                conduct.seconds += spent
+                return choice
         try:
-            data = self.process.exchange(request)
-        except OSError:
-            data = None
-        # Nearly every answer is one command that has come whole and in good time.
-        if data and len(data) == _SIZE and data[0] == wire.CHOICE and not self._unread:
-            _, answer, cpu = _unpack(data)
-        else:
-            self._unread += data or b""
-            answer, cpu = self._await()
-        self.spent = spent = cpu - self._cpu
-        self._cpu = cpu
-        self.bank -= spent
+            return self._answer(data)
+        finally:
+            conduct.note_decision(frame, self._spent)
+
+    def _answer(self, data: bytes | None) -> Any:
+        self._unread += data or b""
+        self._spent = 0.0
+        answer, cpu = self._await()
+        self._spent, self._cpu = cpu - self._cpu, cpu
+        self.bank -= self._spent
         if not self.bank >= 0:
             self._fail(self._overrun, self._out_of_time())
-        if time.monotonic() > self._next_look:
+        if cpu >= self._next_look:
             self.look()
         return answer
 
     def look(self) -> int:
         """Collect what it has spilt, check its memory, and give that in bytes."""
-        self._next_look = time.monotonic() + _LOOK_INTERVAL
+        self._next_look = self._cpu + _LOOK_INTERVAL
         self._collect()
         if (used := self._memory()) > self.limits.memory * 2**20:
             self._fail(FaultKind.MEMORY, self._out_of_memory(), ask_where=True)
@@ -94,25 +110,25 @@ class Warden:
             if reply := self._listen():
                 kind, answer, cpu = reply
                 if kind == wire.FAULT:
-                    self.spent = cpu - self._cpu
+                    self._spent = cpu - self._cpu
                     fault = self._read_fault(answer)
                     self._fail(fault.kind, fault.message, fault.traceback)
                 return answer, cpu
             now = time.monotonic()
-            if now - then < _LOOK_INTERVAL / 4:
+            if now - then < TICK / 2:
                 continue
             # Only now is it certain that it was not asleep for having answered.
             self.naps -= dozed
             self.look()
             cpu, status = self._vitals()
-            passed, self.spent = min(now - then, _LONGEST_TICK), max(cpu - self._cpu, 0.0)
+            passed, self._spent = min(now - then, _LONGEST_TICK), max(cpu - self._cpu, 0.0)
             stalled = stalled + passed if cpu <= cpu_then else 0.0
             asleep = status not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
             if sys.platform != "linux":
                 asleep = stalled > _STALLED
             dozed = max(passed - max(cpu - cpu_then, 0.0), 0.0) if asleep else 0.0
             waited, then, cpu_then = waited + passed, now, cpu
-            if self.spent > self.bank:
+            if self._spent > self.bank:
                 self._fail(self._overrun, self._out_of_time(), ask_where=True)
             if self.naps < 0 or waited > _LAST_RESORT + 10 * self.bank + self.naps:
                 message = "It slept or waited for too long."
@@ -122,10 +138,7 @@ class Warden:
         """The answer, if it is here or comes with one more read."""
         if reply := self._parse():
             return reply
-        try:
-            data = self.process.exchange(b"")
-        except OSError:
-            data = b""
+        data = self._exchange(b"")
         if data is None:
             return None
         if not data:
