@@ -26,7 +26,7 @@ MAX_CONNECTIONS = 1500
 
 _WIDTH, _HEIGHT = 100.0, 64.0
 _LETTER_WIDTH = 0.56
-_LONGEST_LABEL = 22
+_LONGEST_LABEL = 28
 _ARC_STEPS = 12
 
 
@@ -42,32 +42,32 @@ def network_scene(genome: Genome, size: float = 2.8) -> Scene:
     network, encoding = genome.network, genome.encoding
     bias = network.architecture.bias
     counts = [*(neurons + bias for neurons in network.shape[:-1]), network.outputs]
-    gap = min(_HEIGHT / max(counts), 11)
-    title = Text(_WIDTH / 2, _HEIGHT / 2 + 3, _title(genome), size)
-    size = min(0.85 * gap, size)
     inputs = [*encoding.inputs, *["bias"] * bias]
-    left, right = _room(inputs, size), _WIDTH - _room(encoding.outputs, size)
+    input_size, output_size = (min(0.85 * _gap(counts[end]), size) for end in (0, -1))
+    left, right = _room(inputs, input_size), _WIDTH - _room(encoding.outputs, output_size)
     columns = [
         _column(left + (right - left) * depth / (len(counts) - 1), count)
         for depth, count in enumerate(counts)
     ]
 
     shapes: list[Shape] = list(_lines(list(_connections(genome, columns))))
-    radius = min(0.33 * gap, 1.7)
     for column, neurons in zip(columns, network.shape, strict=True):
+        radius = min(0.33 * _gap(len(column)), 1.7)
         for index, point in enumerate(column):
             colour = INK if index < neurons else MUTED
             shapes += [Circle(*point, 1.25 * radius, BACKGROUND), Circle(*point, radius, colour)]
     for (x, y), label in zip(columns[0], inputs, strict=True):
-        shapes.append(Text(x - 3, y, label[:_LONGEST_LABEL], size, INK, "right"))
+        shapes.append(Text(x - 3, y, label[:_LONGEST_LABEL], input_size, INK, "right"))
     for (x, y), label in zip(columns[-1], encoding.outputs, strict=True):
-        shapes.append(Text(x + 3, y, label[:_LONGEST_LABEL], size, INK, "left"))
+        shapes.append(Text(x + 3, y, label[:_LONGEST_LABEL], output_size, INK, "left"))
+    title = Text(_WIDTH / 2, _HEIGHT / 2 + 3, _title(genome), size)
     return Scene(Box(0, -_HEIGHT / 2 - 2, _WIDTH, _HEIGHT / 2 + 7), [*shapes, title])
 
 
 def _title(genome: Genome) -> str:
     plan = genome.architecture
-    title = f"{genome.network} {'recurrent ' * plan.recurrent}{plan.activation} network"
+    activation = plan.activation if plan.hidden else plan.output_activation
+    title = f"{genome.network} {'recurrent ' * plan.recurrent}{activation} network"
     connections = genome.network.size
     return title + f", strongest {MAX_CONNECTIONS:,} weights" * (connections > MAX_CONNECTIONS)
 
@@ -76,9 +76,12 @@ def _room(labels: Sequence[str], size: float) -> float:
     return 6.5 + _LETTER_WIDTH * size * min(max(map(len, labels)), _LONGEST_LABEL)
 
 
+def _gap(neurons: int) -> float:
+    return min(_HEIGHT / neurons, 11)
+
+
 def _column(x: float, count: int) -> list[Point]:
-    gap = min(_HEIGHT / count, 11)
-    return [(x, gap * ((count - 1) / 2 - index)) for index in range(count)]
+    return [(x, _gap(count) * ((count - 1) / 2 - index)) for index in range(count)]
 
 
 def _connections(genome: Genome, columns: Sequence[Sequence[Point]]) -> Iterator[_Connection]:
@@ -98,7 +101,7 @@ def _lines(connections: Sequence[_Connection]) -> Iterator[Line]:
     widest = min(8 / math.sqrt(len(drawn)), 1.0)
     for weight, sender, receiver in reversed(drawn):
         if share := abs(weight) / strongest:
-            colour = f"{GOOD if weight > 0 else BAD}{round(70 + 170 * share):02x}"
+            colour = f"{GOOD if weight > 0 else BAD}{round(50 * widest + 205 * share):02x}"
             points = _loop(sender, receiver) if sender[0] == receiver[0] else [sender, receiver]
             yield Line(points, widest * (0.08 + 0.92 * share), colour)
 

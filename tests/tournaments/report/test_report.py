@@ -50,6 +50,20 @@ class Highest(Game):
         return scene.text_scene(f"{names} {state}")
 
 
+class Alone(Highest):
+    seats = 1
+
+    def __init__(self, stall: int | None = None):
+        self.stall = stall
+
+    def scenarios(self):
+        return [Alone(stall) for stall in range(8)] if self.stall is None else [self]
+
+    @property
+    def scenario(self):
+        return str(self.stall)
+
+
 def bidders(count):
     return [
         type(f"bids{n}", (Agent,), {"decide": lambda self, view, dt, n=n: n}) for n in range(count)
@@ -167,6 +181,12 @@ def test_a_class_fits_a_phone_and_the_rest_of_its_matches_get_a_command(visit, t
     square(page, 0, 29).click()
     expect(page.locator("#absent")).to_be_visible()
     expect(page.locator("#commands")).to_contain_text(f"aig replay {tmp_path} bids29 bids0")
+
+
+def test_a_large_cross_table_is_drawn_wherever_it_is_scrolled_to(visit, tmp_path):
+    page = visit(report_of(tmp_path, Alone(), bidders(61)), width=360)
+    page.locator(".scroller").evaluate("box => { box.scrollIntoView(); box.scrollTo(9e3, 9e3) }")
+    page.wait_for_function("() => document.elementFromPoint(310, 300).matches('td[data-match]')")
 
 
 def test_films_stop_at_their_limit_in_bytes(tmp_path, monkeypatch):
