@@ -151,7 +151,8 @@ class Car(Game[Race, CarView, Command]):
 
     def remark(self, result: MatchResult) -> str:
         endings = zip(result.details["endings"], result.details["seconds"], strict=True)
-        return ", ".join(f"{ending} after {seconds:.2f} s" for ending, seconds in endings)
+        remark = ", ".join(f"{ending} at {seconds:.2f} s" for ending, seconds in endings)
+        return f"{remark} on {result.details['track']}" if self.scenario == RANDOM else remark
 
     def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
         lines = []

@@ -13,7 +13,7 @@ import numpy as np
 
 from aig.core.scene import Point
 
-CELL = 2.5
+CELL = 3.0
 _PER_CELL = 1 / CELL
 _MAX_SIDE = 1024
 _MARGIN = 1e-6

@@ -38,10 +38,14 @@ def check_road(bare: Track, stations: Sequence[Station], obstacles: Sequence[Dis
             raise AigError(f"obstacle {number} blocks the road: a car needs a gap wider than 1.")
 
 
+def check_edges(count: int) -> None:
+    if count > MAX_EDGES:
+        raise AigError(f"the walls have {count:,} edges: the limit is {MAX_EDGES:,}.")
+
+
 def _check_size(track: Track) -> None:
     edges = track.edges()
-    if len(edges) > MAX_EDGES:
-        raise AigError(f"the walls have {len(edges):,} edges: the limit is {MAX_EDGES:,}.")
+    check_edges(len(edges))
     if sum(math.dist(*edge) for edge in edges) > MAX_WALL_LENGTH:
         raise AigError(f"the walls are too long: the limit is {MAX_WALL_LENGTH:,} units in all.")
     if len(track.checkpoints) > MAX_CHECKPOINTS:

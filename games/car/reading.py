@@ -13,12 +13,12 @@ from aig.core.files import check_header
 from aig.core.scene import Point
 from aig.core.text import printable
 from aig.games.car import road
-from aig.games.car.inspection import check_road, check_track
+from aig.games.car.inspection import check_edges, check_road, check_track
 from aig.games.car.road import Waypoint
 from aig.games.car.track import Disc, Outline, Pose, Track
 
 VERSION = 1
-MAX_BYTES = 8 * 2**20
+MAX_BYTES = 4 * 2**20
 MAX_COORDINATE = 100_000
 MAX_ITEMS = 20_000
 """In any one list."""
@@ -114,11 +114,13 @@ def _laps(lap: list[Disc], data: Mapping[str, Any]) -> list[Disc]:
 
 def _with_extras(track: Track, data: Mapping[str, Any]) -> Track:
     """Add what both forms may have."""
-    walls = [_wall(each, f"wall {n}") for n, each in _items(data.get("walls", []), "the walls")]
+    listed = list(_items(data.get("walls", []), "the walls"))
+    check_edges(sum(len(each) for _, each in listed if isinstance(each, list)))
+    walls = [_wall(each, f"wall {n}") for n, each in listed]
     return attrs.evolve(
         track,
-        name=_text(data.get("name", ""), "the name")[:MAX_NAME] or "track",
-        description=_text(data.get("description", ""), "the description"),
+        name=_text(data.get("name"), "the name")[:MAX_NAME] or "track",
+        description=_text(data.get("description"), "the description"),
         laps=_lap_count(data),
         walls=walls + [road.island(each) for each in _obstacles(data)],
     )
@@ -149,9 +151,9 @@ def _items(value: object, what: str, first: int = 1) -> Iterator[tuple[int, Any]
 
 
 def _text(value: object, what: str) -> str:
-    if not isinstance(value, str):
+    if not isinstance(value, str | None):
         raise AigError(f"{what} must be text in quotes, not {reprlib.repr(value)}.")
-    return printable(value.strip())
+    return printable((value or "").strip())
 
 
 def _number(

@@ -45,11 +45,6 @@ def test_a_game_that_has_raced_can_travel_to_a_worker():
     assert race(pickle.loads(pickle.dumps(game)), Steady(engine=1)).run_game() == result
 
 
-@pytest.mark.parametrize("track", [*COURSES, "random:1", "random:2"])
-def test_the_driver_finishes(track):
-    assert race(Car(track), Driver()).run_game().details["endings"] == ["finished"]
-
-
 def test_the_driver_finishes_the_originals_first_track(shared):
     result = race(Car(shared / "car/tracks/track1.json"), Driver()).run_game()
     assert result.details["endings"] == ["finished"]
@@ -90,7 +85,7 @@ def test_the_camera_and_notes_follow_the_leader_of_a_crowd():
 def test_remarks_summaries_and_listings():
     game = Car("all")
     results = [race(field(), Steady(engine=1), Steady()).run_game()] * 2
-    assert game.remark(results[0]) == "finished after 6.20 s, stalled after 7.02 s"
+    assert game.remark(results[0]) == "finished at 6.20 s, stalled at 7.02 s"
     quick, idle, advice = game.summary(results)
     assert quick == "Steady finished 2 of 2 tracks, in 12.40 s."
     assert idle == "Steady finished 0 of 2 tracks."

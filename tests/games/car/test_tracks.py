@@ -7,6 +7,7 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from aig import AigError
@@ -68,9 +69,11 @@ def test_a_generated_track_has_narrows_and_obstacles_with_room_to_pass(number):
     track, widths = generated(number), [point[2] for point in generate(number)["centre"]]
     assert NARROWEST <= min(widths) < 4
     assert len(track.walls) >= 2
-    fence = [point for line in track.fences for point in line]
-    gaps = [math.dist(corner, post) for wall in track.walls for corner in wall for post in fence]
-    assert min(gaps) > 2.5
+    fence, corners = np.array(track.fences[0]), np.concatenate(track.walls)
+    along, offsets = np.diff(fence, axis=0), corners[:, None] - fence[:-1]
+    shares = (offsets * along).sum(axis=2) / np.maximum((along**2).sum(axis=1), 1e-12)
+    gaps = np.linalg.norm(offsets - shares.clip(0, 1)[..., None] * along, axis=2)
+    assert gaps.min() >= NARROWEST
 
 
 def test_random_draws_a_track_from_the_seed_and_names_it():
@@ -164,6 +167,7 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
         (field([[5, 5]]), "wall 1 needs at least 2 corners"),
         (field([[5, 5], [5, 1e9]]), "y of corner 2 of wall 1 must be a number"),
         (field(*[[[-90_000, 5], [90_000, 5]]] * 2), "walls are too long"),
+        (field(*[[0] * 20_000] * 11), "220,000 edges"),
         (field(*[[]] * 20_001), "20,001 items in the walls"),
         (field(checkpoints=[(0, 0, 1)]), "at least 2 checkpoints"),
         (field(checkpoints=[(0, 0, 1), (9, 0, 0)]), "radius of checkpoint 1"),
