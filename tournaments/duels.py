@@ -10,6 +10,7 @@ from aig.core.game import AnyGame
 from aig.core.result import Fault, PlayerResult
 from aig.runtime.conduct import DEFAULT_LIMITS, Limits
 from aig.runtime.entrants import Spec, find_entrant, find_entrants
+from aig.runtime.games import as_agents_import_it
 from aig.runtime.isolation import open_isolation
 from aig.tournaments.organiser import Organiser, Progress
 from aig.tournaments.records import Fixture, MatchRecord, points
@@ -65,6 +66,8 @@ def duel(
     all duels. In between, either verdict may come.
     """
     enforced = None if in_process else limits
+    if not any(isinstance(each, type) for each in (first, second)):
+        game = as_agents_import_it(game)
     settings, test = settings_for(game, rounds, seed, enforced), SequentialTest(margin, error)
     meetings: list[Meeting] = []
     verdict: Verdict = "undecided"

@@ -59,11 +59,9 @@ class Organiser:
         )
 
     def _blocks(self, wanted: Callable[[Group], bool]) -> Iterator[list[Group]]:
-        entrants, settings = self._store.entrants, self._store.settings
-        challengers = {number for number, each in entrants.items() if each.challenger}
-        meets = (challengers if not settings.is_solo else None) or set(entrants)
-        for block in blocks(list(entrants), settings.seats):
-            yield [group for group in block if wanted(group) and not meets.isdisjoint(group)]
+        store = self._store
+        for block in blocks(list(store.entrants), store.settings.seats):
+            yield [group for group in block if wanted(group) and store.meet(group)]
 
     def _tasks(self, groups: Iterable[list[Group]]) -> Iterator[Task]:
         """A block's first round goes first, since it often shows that the rest is not needed."""

@@ -59,7 +59,11 @@ class Results:
                 about = {key: json.loads(value) for key, value in rows}
             check_header(about, "results", FORMAT, self.path)
             self.settings = Settings(**about["settings"])
-            self.entrants = self.read_entrants("entered")
+        self._load_entrants()
+
+    def _load_entrants(self) -> None:
+        self.entrants = self.read_entrants("entered")
+        self._challengers = {number for number, each in self.entrants.items() if each.challenger}
 
     def read_entrants(self, condition: str = "1") -> dict[int, EntrantRecord]:
         query = "SELECT id, name, origin, version, fault, genome, challenger FROM entrants"
@@ -79,16 +83,23 @@ class Results:
 
     def matches(self, among: Sequence[int] | None = None) -> Iterator[MatchRecord]:
         """All the matches or those `among` one pairing's entrants, in the order they finished."""
-        condition = "round < ?"
-        values: list[object] = [self.settings.rounds]
         if among:
-            condition += " AND pairing = ?"
-            values.append(pairing_key(among))
-        challengers = {number for number, each in self.entrants.items() if each.challenger}
-        meets_everyone = self.settings.is_solo or not challengers
-        for match in self._select(condition, values):
-            if meets_everyone or challengers.intersection(match.fixture.seats):
-                yield match
+            return self._select(
+                "round < ? AND pairing = ?", [self.settings.rounds, pairing_key(among)]
+            )
+        return (
+            match
+            for match in self._select("round < ?", [self.settings.rounds])
+            if self.meet(match.fixture.seats)
+        )
+
+    def meet(self, group: Sequence[int]) -> bool:
+        """Whether these entrants play each other, which in a gauntlet takes a challenger."""
+        return (
+            self.settings.is_solo
+            or not self._challengers
+            or not self._challengers.isdisjoint(group)
+        )
 
     def match(self, number: int) -> MatchRecord:
         found = list(self._select("id = ?", [number])) if 0 < number < 2**63 else []

@@ -80,7 +80,7 @@ class Store(Results):
                 )
                 statement = "REPLACE INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, 1)"
                 numbers.append(int(self._database.execute(statement, row).lastrowid or 0))
-        self.entrants = self.read_entrants("entered")
+        self._load_entrants()
         return numbers
 
     def revise(self, number: int, version: Version) -> None:

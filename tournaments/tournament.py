@@ -1,6 +1,7 @@
 """A round robin, from finding its entrants to writing its table."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from aig.core.text import plural
 from aig.runtime.conduct import DEFAULT_LIMITS, Limits
 from aig.runtime.entrants import Entrant, Spec, find_entrants
 from aig.runtime.folders import claim_folder
-from aig.runtime.games import describe_game, game_file
+from aig.runtime.games import as_agents_import_it, describe_game, game_file
 from aig.runtime.isolation import open_isolation
 from aig.runtime.jobs import Jobs, open_executor
 from aig.tournaments.organiser import Organiser, Progress
@@ -65,6 +66,9 @@ def round_robin(
     that it lacks are played.
     """
     enforced = None if in_process else limits
+    entrants = [entrants] if isinstance(entrants, str | os.PathLike | type) else list(entrants)
+    if not any(isinstance(each, type) for each in (*entrants, gauntlet)):
+        game = as_agents_import_it(game)
     settings = settings_for(game, rounds, seed, enforced)
     with claim_folder(out, game.name) as folder, open_isolation():
         field, challengers = _field(game, entrants, gauntlet, enforced, on_skip)

@@ -1,12 +1,9 @@
 """From what a user names (agents, files, folders, classes) to the entrants that it stands for."""
 
-import importlib.util
 import os
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from importlib.machinery import PathFinder
 from pathlib import Path
 
 import attrs
@@ -19,17 +16,17 @@ from aig.core.registry import read_agent_file, registered_agents
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import Footprint, Limits
 from aig.runtime.games import game_file, split_class
-from aig.runtime.isolation import lodge_for
+from aig.runtime.isolation import Breakdown, lodge_for
+from aig.runtime.places import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
 from aig.runtime.residents import Resident, inspect_here
-from aig.runtime.sources import Source, is_installed, is_leftover, read_code
+from aig.runtime.sources import Source, read_code
 from aig.runtime.submissions import Candidate, Submission
 
 Spec = StrPath | type[AnyAgent]
 
-MAX_FOLDER_DEPTH = 4
-MAX_FOLDER_SIZE = 5_000
-
-_SIGNS_OF_AN_AGENT = re.compile(r"\bAgent\b|\bdef [Dd]ecide\b")
+_NO_AGENT = "no agent in it"
+_MAY_MAKE_A_CLASS = re.compile(r"\bclass\b|Agent\b|agent\w*\(|\bregister\b")
+_SIGNS_OF_AN_AGENT = re.compile(r"Agent\b|agent\w*\(|\bdef [Dd]ecide\b")
 
 
 @attrs.frozen
@@ -136,7 +133,7 @@ class _Search:
         path = Path(place).expanduser()
         if place and os.path.exists(path):  # noqa: PTH110
             return self._folder(path, class_name) if path.is_dir() else self._file(path, class_name)
-        if class_name and (submission := _find_module(place, class_name)):
+        if class_name and (submission := find_module(place, class_name)):
             return self._code(submission, class_name, place)
         if class_name and not place.lower().endswith(".py"):
             raise AigError(f"There is no file or module {place}.")
@@ -155,16 +152,16 @@ class _Search:
         if found := self._data(path):
             return found
         raise AigError(
-            f"{path} is not an agent: {_advice(path) or 'it is not Python or a genome'}."
+            f"{path} is not an agent: {advice_on(path) or 'it is not Python or a genome'}."
         )
 
     def _folder(self, folder: Path, class_name: str | None) -> list[Entrant]:
-        main = _main_file(folder)
+        main = main_file(folder)
         if main and main.parent == folder:
             return self._team(folder, main, class_name)
         found = list(self._field(folder, depth=0))
         if not found:
-            problem = "has no agents in it" if _contents(folder) else "is empty"
+            problem = "has no agents in it" if contents_of(folder) else "is empty"
             raise AigError(f"The folder {folder} {problem}.")
         return found
 
@@ -176,24 +173,36 @@ class _Search:
         return found or [Entrant(name, str(folder), None, submission, lacking)]
 
     def _field(self, folder: Path, depth: int) -> Iterator[Entrant]:
-        for path in _contents(folder):
+        for path in contents_of(folder):
             try:
                 found = self._member(path, depth)
+            except Breakdown:
+                raise
             except AigError as error:
                 fault = Fault(FaultKind.LOAD, str(error))
                 found = [Entrant(path.stem, str(path), fault=fault)]
             if not found:
-                self.on_skip(str(path), _advice(path) or "no agent in it")
+                self.on_skip(str(path), advice_on(path) or _NO_AGENT)
             yield from found
+
+    def _inner_field(self, folder: Path, depth: int) -> list[Entrant]:
+        """One that has no agents is listed as passed over, rather than each file in it."""
+        skipped: list[tuple[str, str]] = []
+        search = attrs.evolve(self, on_skip=lambda *what: skipped.append(what))
+        found = list(search._field(folder, depth))
+        for path, reason in skipped:
+            if found or reason != _NO_AGENT:
+                self.on_skip(path, reason)
+        return found
 
     def _member(self, path: Path, depth: int) -> list[Entrant]:
         if path.is_dir():
-            if main := _main_file(path):
+            if main := main_file(path):
                 return self._team(path, main)
             if depth == MAX_FOLDER_DEPTH:
                 raise AigError(f"{path} is nested more than {MAX_FOLDER_DEPTH} folders deep.")
             is_package = (path / "__init__.py").exists()
-            return [] if is_package else list(self._field(path, depth + 1))
+            return [] if is_package else self._inner_field(path, depth + 1)
         if not path.is_file():
             return []
         if path.suffix.lower() != ".py":
@@ -203,7 +212,7 @@ class _Search:
             return []
         # A script that makes no class, such as the one that runs the tournament, is left unrun.
         code = read_code(path)
-        if not re.search(r"\bclass\b|\bAgent\b|\bregister\b|_agent\(", code):
+        if not _MAY_MAKE_A_CLASS.search(code):
             return []
         found = self._code(Submission(source), path.stem, str(path))
         is_broken_helper = found and found[0].fault and not _SIGNS_OF_AN_AGENT.search(code)
@@ -236,58 +245,6 @@ class _Search:
         if self.limits:
             return lodge_for(self.game).inspect(submission, self.limits, footprint)
         return inspect_here(submission, self.game, footprint)
-
-
-def _contents(folder: Path) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir())
-    except OSError as error:
-        raise AigError(f"Cannot read the folder {folder}: {error.strerror}.") from None
-    if len(paths) > MAX_FOLDER_SIZE:
-        raise AigError(f"{folder} holds too many files: the limit is {MAX_FOLDER_SIZE:,}.")
-    return [each for each in paths if not is_leftover(each)]
-
-
-def _main_file(folder: Path) -> Path | None:
-    """A submission's `agent.py`, which unzipping may have left a folder or two deeper."""
-    for _ in range(MAX_FOLDER_DEPTH):
-        contents = _contents(folder)
-        mains = [each for each in contents if each.name.lower() == "agent.py" and each.is_file()]
-        if mains:
-            return mains[-1]
-        inner = [each for each in contents if each.is_dir() or each.suffix.lower() == ".py"]
-        if len(inner) != 1 or not inner[0].is_dir():
-            break
-        folder = inner[0]
-    return None
-
-
-def _advice(path: Path) -> str | None:
-    """What to do with a file that was probably meant as an agent."""
-    name = path.name.lower()
-    if name.endswith((".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")):
-        return "unpack the archive first"
-    if name.endswith(".ipynb"):
-        return "export the notebook as a .py file"
-    return "rename it to end in .py" if ".py." in name else None
-
-
-def _find_module(name: str, class_name: str) -> Submission | None:
-    """Where `package.module` is, without importing it or its package."""
-    top, *rest = name.split(".")
-    if not all(part.isidentifier() for part in (top, *rest)):
-        return None
-    spec = PathFinder.find_spec(top, [str(Path.cwd())]) if top not in sys.modules else None
-    spec = spec or importlib.util.find_spec(top)
-    for part in rest:
-        places = spec.submodule_search_locations if spec else None
-        spec = PathFinder.find_spec(part, list(places)) if places else None
-    if spec is None or spec.origin is None or not spec.has_location:
-        return None
-    path = Path(spec.origin)
-    depth = 0 if is_installed(spec.origin) else len(rest) + (path.stem == "__init__")
-    root = path.parents[depth]
-    return Submission(Source(root, path.relative_to(root).as_posix()), class_name, name)
 
 
 def _told_apart(entrants: list[Entrant]) -> list[Entrant]:

@@ -1,6 +1,8 @@
 """Finding a game by its name or its file, and describing it in a file of ours."""
 
+import contextlib
 import inspect
+import re
 import sys
 import traceback
 from collections.abc import Iterable, Mapping
@@ -86,6 +88,20 @@ def describe_game(game: AnyGame) -> dict[str, Any]:
 def game_file(game: AnyGame) -> Source | None:
     """Where the game's code is, if it is the user's own."""
     return source_of(type(game).__module__)
+
+
+def as_agents_import_it(game: AnyGame) -> AnyGame:
+    """This game or, if it belongs to the running script, its twin from importing that file.
+
+    Agents in files import the script, and so get other classes than those of `__main__`.
+    """
+    game_type, file = type(game), getattr(sys.modules["__main__"], "__file__", "")
+    is_in_script = game_type.__module__ == "__main__" and Path(file).is_file()
+    if not is_in_script or not re.search(r"^if __name__ ==", read_code(Path(file)), re.MULTILINE):
+        return game
+    with contextlib.suppress(AigError):
+        return _construct(load_game_type(f"{file}:{game_type.__name__}"), game.options)
+    return game
 
 
 def rebuild_game(description: Mapping[str, Any], name_or_file: StrPath | None = None) -> AnyGame:

@@ -7,6 +7,7 @@ import inspect
 import linecache
 import os
 import sys
+from abc import ABC
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
@@ -125,8 +126,9 @@ class Room:
     ) -> dict[str, type[AnyAgent]]:
         """The classes that a file means to enter: not aliases, nor what it builds on."""
         names = {each: name for name, each in reversed(classes.items())}
-        own = [each for each in reversed(names) if each.__module__ == module.__name__]
-        imported = [each for each in reversed(names) if source_of(each.__module__)]
+        players = [each for each in reversed(names) if not _is_meant_as_a_base(each)]
+        own = [each for each in players if _was_made_in(each, module)]
+        imported = [each for each in players if source_of(each.__module__)]
         offered = own or (imported if self.submission.source.owns_root else [])
         fit = [
             each
@@ -163,6 +165,18 @@ class Room:
 
 def candidates(classes: dict[str, type[AnyAgent]]) -> list[Candidate]:
     return [Candidate(name, vars(each).get("_registered_name")) for name, each in classes.items()]
+
+
+def _was_made_in(agent_type: type[AnyAgent], module: ModuleType) -> bool:
+    """By a class statement or by a function that makes classes, as opposed to imported."""
+    home = sys.modules.get(agent_type.__module__)
+    return home is module or getattr(home, agent_type.__name__, None) is not agent_type
+
+
+def _is_meant_as_a_base(agent_type: type[AnyAgent]) -> bool:
+    """Abstract on purpose, rather than for a misspelt `decide`."""
+    declared = agent_type.__abstractmethods__ & vars(agent_type).keys()
+    return inspect.isabstract(agent_type) and (ABC in agent_type.__bases__ or bool(declared))
 
 
 def _require_playable(agent_type: type[AnyAgent], game_type: type[AnyGame]) -> None:

@@ -65,6 +65,9 @@ def test_a_field_passes_over_what_is_no_agent_and_keeps_what_is_broken(tmp_path)
     write(field / "._good.py", "\0\5")
     write(field / "broken.py", code("return ("))
     write(field / "helper.py", "class Table: import missing")
+    write(field / "base.py", "import abc, aig\nclass Base(aig.Agent, abc.ABC): pass")
+    write(field / "made.py", "import aig\nMade = type('Made', (aig.Agent,), dict(decide=id))")
+    write(field / "photos" / "team.jpg", "")
     write(field / "run.py", "raise SystemExit")
     write(field / "late.zip", "PK")
     write(field / "cut.json", '{"format": "aig-genome", "version": 1, "game": "po')
@@ -74,9 +77,15 @@ def test_a_field_passes_over_what_is_no_agent_and_keeps_what_is_broken(tmp_path)
     found = find_entrants(Pong(), ["field"], on_skip=skipped.__setitem__)
 
     faults = {each.name: each.fault and each.fault.kind for each in found}
-    loaded = dict.fromkeys(["good", "zoë", "unzipped"])
+    loaded = dict.fromkeys(["good", "made", "zoë", "unzipped"])
     assert faults == loaded | dict.fromkeys(["broken", "cut", "empty-handed"], "load")
-    assert sorted(each[6:] for each in skipped) == ["helper.py", "late.zip", "run.py"]
+    assert sorted(each[6:] for each in skipped) == [
+        "base.py",
+        "helper.py",
+        "late.zip",
+        "photos",
+        "run.py",
+    ]
     assert "unpack the archive first" in skipped.values()
 
 

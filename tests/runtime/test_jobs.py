@@ -42,3 +42,15 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script = write(tmp_path / "script.py", UNGUARDED_SCRIPT)
     output = subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True)
     assert output.splitlines() == ["high 2", "Low 0"]
+
+
+def test_a_games_own_file_can_run_its_tournament(tmp_path):
+    ending = """
+if __name__ == "__main__":
+    from aig.tournaments import round_robin
+    print([each.wins for each in round_robin(Dice(fair=False), "bots", jobs=1).standings])
+"""
+    script = write(tmp_path / "dice.py", DICE_GAME + ending)
+    dice_bot(tmp_path / "bots" / "high.py")
+    dice_bot(tmp_path / "bots" / "low.py", "return Call.LOW")
+    assert subprocess.check_output([sys.executable, script], cwd=tmp_path, text=True) == "[2, 0]\n"

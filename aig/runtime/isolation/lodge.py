@@ -35,6 +35,10 @@ _PATIENCE = 120.0
 """The seconds that our own code gets to start or to fork, on however slow a machine."""
 
 
+class Breakdown(AigError):
+    """Isolation itself has failed, for which no entrant is to blame."""
+
+
 class _Template(NamedTuple):
     process: Forked
     conduct: Conduct
@@ -123,7 +127,7 @@ class Lodge:
         except (OSError, psutil.Error, Forfeit) as error:
             if process:
                 process.close()
-            raise AigError(f"Cannot start a process for an agent: {error}") from error
+            raise Breakdown(f"Cannot start a process for an agent: {error}") from error
         return warden
 
     def close(self) -> None:
