@@ -5,7 +5,18 @@ import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aig import Agent, AigError, Choice, Encoding, Event, Game, register, scene
+from aig import (
+    Agent,
+    AigError,
+    Architecture,
+    Choice,
+    Encoding,
+    Event,
+    Game,
+    Training,
+    register,
+    scene,
+)
 
 SIZE = 9
 SQUARES = [(x, y) for x in range(SIZE) for y in range(SIZE)]
@@ -71,6 +82,11 @@ class Dug(Event):
         return f"seat {self.seat} digs up a nugget at {self.square}"
 
 
+class Measures(NamedTuple):
+    fitness: float
+    score: float
+
+
 def leads(start, goals):
     """For each move, 1 if it leads towards the nearest of the goals, and otherwise 0."""
     goal = min(goals, key=lambda each: steps(start, each), default=start)
@@ -91,6 +107,7 @@ COMPASS = Encoding(
     outputs=[move.name.lower() for move in Move],
     encode=encode,
     decode=decode,
+    architecture=Architecture(hidden=(), bias=False),
 )
 
 
@@ -176,6 +193,17 @@ class Fog(Game):
     def keyboard(self, held, pressed):
         arrows = {"up": Move.NORTH, "right": Move.EAST, "down": Move.SOUTH, "left": Move.WEST}
         return next((arrows[key] for key in pressed if key in arrows), None)
+
+    def measure(self, moor, seat):
+        """Exploring earns partial credit, which leads a beginner towards gold."""
+        nuggets = self.score(moor, seat)
+        return Measures(fitness=nuggets + len(moor.explored[seat]) / 4, score=nuggets)
+
+    def training(self):
+        """Matches in plain Python are slow, so generations are small."""
+        return Training(
+            defaults={"optimiser": "cma", "population": 16, "rounds": 3, "validation": 20}
+        )
 
 
 @register("wanderer")
