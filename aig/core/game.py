@@ -19,6 +19,8 @@ StateT = TypeVar("StateT")
 ViewT = TypeVar("ViewT", bound=StateView[Any])
 CommandT = TypeVar("CommandT")
 
+_IN_THE_KERNEL = {"observe", "step", "is_over", "measure", "acting_seats", "objection"}
+
 
 class Listing(NamedTuple):
     """A table for `aig list`, such as a game's levels."""
@@ -68,6 +70,8 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
         super().__init_subclass__(**kwargs)
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
+        if "kernel" not in vars(cls) and vars(cls).keys() & _IN_THE_KERNEL:
+            cls.kernel = None  # a variant's rules are no longer those that it would compile
         if "commands" in vars(cls) and not isinstance(cls.commands, Commands):
             raise AigError(f"{cls.__name__}.commands must be a Choice(...) or a Ranges(...).")
 

@@ -22,7 +22,6 @@ _games: dict[str, str] = {}
 _agent_providers: list[str] = []
 _file_readers: list[str] = []
 _agents: dict[str, dict[str, type[AnyAgent]]] = {}
-_built_in: dict[type[AnyGame], dict[str, type[AnyAgent]]] = {}
 
 
 @overload
@@ -113,27 +112,40 @@ def find_game(name: str) -> type[AnyGame]:
 
 def built_in_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
     """The agents that come with aig or with installed packages, by name."""
-    game = game_type.name
-    if game_type not in _built_in:
-        found: dict[str, type[AnyAgent]] = {}
-        for provider in _agent_providers:
-            found |= _resolve(provider)(game_type)
-        for target in (target for name, target in _plug_ins("aig.agents") if name == game):
-            _resolve(target)
-            package = target.partition(":")[0]
-            registered = _agents.get(game, {}).items()
-            found |= {
-                name: each for name, each in registered if each.__module__.startswith(package)
-            }
-        for name, agent_type in found.items():
-            agent_type._registered_name = name  # type: ignore[attr-defined]
-        _built_in[game_type] = found
-    return dict(_built_in[game_type])
+    found: dict[str, type[AnyAgent]] = {}
+    for each in _lineage(game_type):
+        found |= _provided_agents(each)
+    return found
 
 
 def registered_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
     """The built-in agents and the user's own, which take precedence, by name."""
-    return built_in_agents(game_type) | _agents.get(game_type.name, {})
+    found = built_in_agents(game_type)
+    for each in _lineage(game_type):
+        found |= _agents.get(each.name, {})
+    return found
+
+
+def _lineage(game_type: type[AnyGame]) -> list[type[AnyGame]]:
+    """A game after those that it is a variant of, whose agents can play it too."""
+    return [each for each in reversed(game_type.__mro__) if Game in each.__mro__[1:]]
+
+
+@functools.cache
+def _provided_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
+    found: dict[str, type[AnyAgent]] = {}
+    for provider in _agent_providers:
+        found |= _resolve(provider)(game_type)
+    for target in (target for name, target in _plug_ins("aig.agents") if name == game_type.name):
+        _resolve(target)
+        package, registered = target.partition(":")[0], _agents.get(game_type.name, {})
+        for name in [n for n, each in registered.items() if each.__module__.startswith(package)]:
+            if name in found:
+                raise AigError(f"{target} adds an agent {name!r}, but that name is taken.")
+            found[name] = registered.pop(name)
+    for name, agent_type in found.items():
+        agent_type._registered_name = name  # type: ignore[attr-defined]
+    return found
 
 
 def _resolve(target: str) -> Any:

@@ -1,7 +1,7 @@
 """The frame loop."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Literal, TypeVar
 
 import attrs
@@ -50,6 +50,22 @@ class MatchEnded(Event):
 
     result: MatchResult
     state: Any
+
+
+class _Earpiece(Observer):
+    """Passes events to an agent's observer, whose exceptions are then that agent's faults."""
+
+    def __init__(
+        self, observer: Observer, seat: int, blame: Callable[[int, BaseException], None]
+    ) -> None:
+        self._observer, self._seat, self._blame = observer, seat, blame
+
+    def notify(self, event: Event) -> None:
+        try:
+            if self._observer.wants(event.stream):
+                self._observer.notify(event)
+        except BaseException as error:
+            self._blame(self._seat, error)
 
 
 class GameSystem:
@@ -132,14 +148,14 @@ class GameSystem:
                 seat_agent(agent, seat, agent_seed(self.seed, seat.index))
                 agent.on_start(self.view(seat.index))
                 # Only now, because on_start may have brought an observer of its own.
-                self.events.attach(agent.observer, seat.index)
+                self.events.attach(_Earpiece(agent.observer, seat.index, self._fault), seat.index)
             except BaseException as error:
                 self._fault(seat.index, error)
 
     def view(self, seat: int) -> StateView[Any]:
         """What a seat sees now."""
         sight = self.game.observe(self.state, seat)
-        return self.game.view_type(sight, self.frame, self._seats[seat])
+        return self.game.view_type._of(sight, self.frame, self._seats[seat])
 
     def _play(self, until: int) -> None:
         self.start()
@@ -162,7 +178,7 @@ class GameSystem:
         legal = game.commands.always_legal if type(game).objection is Game.objection else None
         watched = events.has_spectator(FRAMES)
         nobody: list[Any] = [None] * len(players)
-        acting, frame, blank = players, self.frame, object.__new__
+        acting, frame = players, self.frame
 
         while True:
             if is_over(state) or (faults and self._abandoned):
@@ -176,7 +192,7 @@ class GameSystem:
                 acting = [player for player in acting if player[0] not in faults]
             commands = nobody.copy()
             for index, decide, seat in acting:
-                state_view = blank(view)  # as self.view(index) does, without two calls
+                state_view = view()  # as self.view(index) does, without two calls
                 state_view._sight = observe(state, index)
                 state_view._frame, state_view._seat = frame, seat
                 try:
@@ -196,7 +212,7 @@ class GameSystem:
     def _fault(self, seat: int, error: BaseException) -> None:
         if not self._forfeits or stops_everything(error):
             raise error
-        self._faults[seat] = Fault.from_error(error, self.frame)
+        self._faults.setdefault(seat, Fault.from_error(error, self.frame))
         if not self.game.withdraw(self.state, seat):
             self._abandoned = True
 
@@ -209,7 +225,8 @@ class GameSystem:
                     agent.on_end(_without_others_reports(result, seat))
                 except BaseException as error:
                     self._fault(seat, error)
-                    self.result = self._judge()
+        if self._faults:
+            self.result = self._judge()
         self.events.emit(MatchEnded(self.result, self.state), to=())
 
     def _judge(self) -> MatchResult:

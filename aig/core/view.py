@@ -41,15 +41,21 @@ class StateView(Generic[SightT]):
 
     It wraps the `sight` that `Game.observe` returned. `get_property` reads a dict keyed by
     `(object, property)`, or else `sight.object.property`, where a hidden object is None. A game
-    may instead subclass it, overriding `_lookup` and adding typed accessors, but no `__init__`.
+    may instead subclass it, overriding `_lookup` and adding typed accessors.
     """
 
     __slots__ = ("_frame", "_seat", "_sight")
 
-    def __init__(self, sight: SightT, frame: int, seat: Seat) -> None:
-        self._sight = sight
-        self._frame = frame
-        self._seat = seat
+    _sight: SightT
+    _frame: int
+    _seat: Seat
+
+    @classmethod
+    def _of(cls, sight: SightT, frame: int, seat: Seat) -> Self:
+        """There is no `__init__`, since calling one would slow the frame loop."""
+        view = cls()
+        view._sight, view._frame, view._seat = sight, frame, seat
+        return view
 
     @property
     def sight(self) -> SightT:
@@ -124,7 +130,7 @@ class StateView(Generic[SightT]):
         if game.is_over(state):
             scores = tuple(game.score(state, index) for index in range(seat.count))
             seat = attrs.evolve(seat, scores=scores)
-        return type(self)(game.observe(state, seat.index), self._frame + played, seat)
+        return self._of(game.observe(state, seat.index), self._frame + played, seat)
 
     if not TYPE_CHECKING:
 

@@ -13,6 +13,7 @@ from aig import (
     MatchStarted,
     Observer,
 )
+from aig.core.registry import registered_agents
 from aig.games.pong import Pong
 from tests.core.toys import Added, Race, Script, Tally, seated
 
@@ -251,3 +252,29 @@ class TestFaults:
 
         with pytest.raises(ZeroDivisionError):
             seated(Buggy(), Script(0), Script(0), on_fault="forfeit").run_game()
+
+
+def test_an_exception_in_an_agents_own_observer_is_its_fault():
+    class Touchy(Observer):
+        def notify(self, event):
+            raise KeyError("ouch")
+
+    agent = Script(1)
+    agent.observer = Touchy()
+    system = GameSystem(Tally(), on_fault="forfeit")
+    system.register_agent(agent)
+    system.register_agent(Script(1))
+    result = system.run_game()
+    assert ([each.fault for each in result.players], result.winner) == (["exception", None], 1)
+
+
+def test_a_variant_of_a_game_keeps_its_agents_but_not_a_kernel_of_other_rules():
+    class Renamed(Pong):
+        pass
+
+    class Sudden(Pong):
+        def is_over(self, state):
+            return state.frame >= 100
+
+    assert registered_agents(Sudden)["tracker"] is registered_agents(Pong)["tracker"]
+    assert (Renamed.kernel, Sudden.kernel) == (Pong.kernel, None)

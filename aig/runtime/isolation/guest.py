@@ -131,7 +131,7 @@ class Guest:
         seat = Seat(self._game_type, *seat_facts)
         seat_agent(agent, seat, seed)
         layout = wire.Layout(first_sight)
-        agent.on_start(self._game_type.view_type(first_sight, 0, seat))
+        agent.on_start(self._game_type.view_type._of(first_sight, 0, seat))
         self.send(wire.DONE)
         agent.on_end(self._decide_until_over(agent, seat, dt, layout))
         self._flush_files()
@@ -147,7 +147,7 @@ class Guest:
         size, unpack, view, decide = (
             layout.size,
             layout.unpack,
-            seat.game_type.view_type,
+            seat.game_type.view_type._of,
             agent.decide,
         )
         pack, check, legal = commands.pack, commands.check, commands.always_legal
