@@ -170,3 +170,19 @@ def test_a_population_graduates_through_the_originals_grounds(tmp_path):
     assert origin["options"]["mode"] == "normal"
     assert origin["settings"]["scenario_weights"] == list(range(1, 10))
     assert origin["settings"]["optimiser"] == "microbial"
+
+
+@pytest.mark.parametrize(
+    ("name", "game", "total"),
+    [
+        ("champion", Tower(mode="epic"), 657),
+        ("champion-normal", Tower(), 634),
+        ("champion-intermediate", Tower("intermediate", mode="epic"), 982),
+    ],
+)
+def test_a_champion_passes_its_tower_in_the_frame_loop_and_compiled(name, game, total):
+    champion, levels = built_in_agents(Tower)[name], game.scenarios()
+    played = [play(level, champion()) for level in levels]
+    assert all(each.passed for each in played)
+    assert sum(each.score for each in played) == total
+    assert play_compiled(levels, [champion.genome]).tolist() == [list(map(list, played))]
