@@ -1,6 +1,5 @@
 """What an agent may use, and what it did besides playing."""
 
-import io
 from collections.abc import Callable
 from typing import TextIO
 
@@ -88,8 +87,8 @@ class Footprint:
             files.add(name)
 
 
-class Tap(io.TextIOBase):
-    """A `sys.stdout` that hands what is written to a function, and maybe to a stream as well."""
+class Tap:
+    """A `sys.stdout` that hands what is written to a function, as well as to the real stream."""
 
     def __init__(self, listener: Callable[[str], None], echo: TextIO) -> None:
         self._listener = listener
@@ -99,10 +98,6 @@ class Tap(io.TextIOBase):
         self._echo.write(text)
         self._listener(text)
         return len(text)
-
-    def flush(self) -> None:
-        if not self._echo.closed:
-            self._echo.flush()
 
     def __getattr__(self, name: str) -> object:
         return getattr(self._echo, name)

@@ -39,18 +39,18 @@ class Resident:
         agent = self.agent
         on_start, decide, on_end = agent.on_start, agent.decide, agent.on_end
 
-        def timed_decide(state_view: Any, dt: float) -> Any:
+        def timed_decide(state_view: Any, *arguments: Any, **named: Any) -> Any:
+            if self._room.is_entered:  # It is calling itself.
+                return decide(state_view, *arguments, **named)
             self._frame, began = state_view.frame, time.perf_counter()
             try:
-                return self._inside(decide, state_view, dt)
+                return self._inside(decide, state_view, *arguments, *named.values())
             finally:
                 self.conduct.note_decision(self._frame, time.perf_counter() - began)
 
         vars(agent).update(
             on_start=lambda state_view: self._inside(on_start, state_view),
-            decide=lambda *arguments, **named: (
-                decide(*arguments, **named) if self._room.is_entered else timed_decide(*arguments)
-            ),
+            decide=timed_decide,
             on_end=lambda result: self._inside(on_end, result),
         )
 

@@ -190,6 +190,15 @@ def test_an_agent_gets_its_own_events_and_no_secret(tmp_path, monkeypatch):
     assert seed.to_bytes(8, "little") not in b"".join(sent)
 
 
+def test_a_template_that_is_killed_is_replaced(tmp_path):
+    file = bot(tmp_path / "a.py", top="print(os.getpid())")
+    template = psutil.Process(int(play(file).conduct[0].output[0][1]))
+    if is_alive(template):
+        template.kill()
+    wait_until(lambda: not is_alive(template))
+    assert play(file).result.players[0].fault is None
+
+
 def test_only_a_few_submissions_stay_loaded(tmp_path, monkeypatch):
     monkeypatch.setattr(lodge, "MAX_TEMPLATES", 3)
     for number in range(8):

@@ -83,23 +83,23 @@ class Lodge:
     def admit(self, submission: Submission, limits: Limits) -> Warden:
         """A process that is ready for a match. Raises `Forfeit` if it cannot be loaded."""
         key = submission, limits
-        if key in self._templates:
-            template = self._templates[key] = self._templates.pop(key)
-            with contextlib.suppress(OSError, psutil.Error):
-                return _copy(template, limits)
-            self._templates.pop(key).process.close()
+        if key not in self._templates:
+            warden, can_fork = self._loaded(submission, limits)
+            if not can_fork:
+                return warden
+            self._keep(key, _make_template(warden))
+        template = self._templates[key] = self._templates.pop(key)
+        with contextlib.suppress(OSError, psutil.Error):
+            return _copy(template, limits)
+        self._templates.pop(key).process.close()
+        return self._loaded(submission, limits)[0]
+
+    def _loaded(self, submission: Submission, limits: Limits) -> tuple[Warden, bool]:
+        """A process that has loaded a submission, and whether it can be a template."""
         warden = self._blank(limits)
-        with contextlib.ExitStack() as unless_kept:
-            unless_kept.callback(warden.process.close)
+        with _closed_on_failure(warden.process):
             _, can_fork = _load(warden, submission)
-            if can_fork and isinstance(warden.process, Forked):
-                memory = warden.look()
-                warden.ask(wire.request(None))
-                template = _Template(warden.process, warden.conduct, warden.footprint, memory)
-                self._keep(key, template)
-                warden = _copy(template, limits)
-            unless_kept.pop_all()
-        return warden
+        return warden, can_fork and isinstance(warden.process, Forked)
 
     def _keep(self, key: tuple[Submission, Limits], template: _Template) -> None:
         templates = self._templates
@@ -149,6 +149,23 @@ def _load(warden: Warden, submission: Submission) -> tuple[list[Candidate], bool
         return found, answer["forks"] is True
     except (TypeError, KeyError, ValueError):
         warden.garbled()
+
+
+def _make_template(warden: Warden) -> _Template:
+    assert isinstance(warden.process, Forked)
+    with _closed_on_failure(warden.process):
+        memory = warden.look()
+        warden.ask(wire.request(None))
+    return _Template(warden.process, warden.conduct, warden.footprint, memory)
+
+
+@contextlib.contextmanager
+def _closed_on_failure(process: AgentProcess) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        process.close()
+        raise
 
 
 def _copy(template: _Template, limits: Limits) -> Warden:
