@@ -25,10 +25,13 @@ PRESETS = {
 }
 
 
-def defaults(tracks: int) -> dict[str, Any]:
+def defaults(tracks: int, endless: bool) -> dict[str, Any]:
     return {
         "recombination": "line",
         "crossover_rate": 0.3,
         "rounds": math.ceil(_STARTS_PER_GENERATION / tracks),
         "validation": 64,
+        # A population can settle on a wrong way round one corner. On ever new tracks it cannot,
+        # and there a generation's best says more about its tracks than about progress.
+        "restart_after": 0 if endless else 100,
     }

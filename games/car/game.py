@@ -196,7 +196,7 @@ class Car(Game[Race, CarView, Command]):
         groups = COURSES, [f"{RANDOM}:{number}" for number in range(1, 101)]
         unseen = [[name for name in group if name not in trained] for group in groups]
         return Training(
-            defaults=advice.defaults(len(trained)),
+            defaults=advice.defaults(len(trained), endless=RANDOM in trained),
             presets=advice.PRESETS,
             unseen=[attrs.evolve(self, track=names) for names in unseen if names],
         )
