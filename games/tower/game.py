@@ -69,8 +69,8 @@ class Tower(Game[Floor, TowerView, Command]):
     hidden_options = ("tower", "level")
     starter = "aig.games.tower.starter"
     controls = (
-        "arrows walk (up is forward); hold A attack, S shoot, F rescue, B bind, D detonate or"
-        " P pivot with an arrow; R rests, N does nothing"
+        "arrows walk (up is forward); A attack, S shoot, F rescue, B bind, D detonate or"
+        " P pivot, then an arrow; R rests, N does nothing"
     )
     encodings = (RICH, CLASSIC)
     kernel: ClassVar[Kernel] = Kernel(
