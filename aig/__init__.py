@@ -1,13 +1,13 @@
 """AI-versus-AI games: write an agent, run a tournament, evolve a network."""
 
+from aig import scene
 from aig.core import registry as _registry
-from aig.core import scene
 from aig.core.agent import Agent
 from aig.core.commands import Choice, Ranges
 from aig.core.errors import AccessDenied, AigError, IllegalCommand
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
-from aig.core.game import Game
-from aig.core.learning import Architecture, Encoding, Kernel, Training
+from aig.core.game import Game, Listing
+from aig.core.learning import Architecture, Classic, Drill, Encoding, Kernel, Training
 from aig.core.registry import register
 from aig.core.replay import Recorder, Replay
 from aig.core.replay_file import load_replays, save_replays
@@ -24,6 +24,8 @@ __all__ = [
     "AigError",
     "Architecture",
     "Choice",
+    "Classic",
+    "Drill",
     "Encoding",
     "Event",
     "Fault",
@@ -34,6 +36,7 @@ __all__ = [
     "GameSystem",
     "IllegalCommand",
     "Kernel",
+    "Listing",
     "MatchEnded",
     "MatchResult",
     "MatchStarted",

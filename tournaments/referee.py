@@ -13,6 +13,7 @@ from aig.core.replay_commands import CommandLog, pack_commands
 from aig.core.result import Fault, FaultKind, MatchResult
 from aig.core.seeds import game_rng
 from aig.core.system import judge
+from aig.runtime.chance import uses_chance
 from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.entrants import Entrant
 from aig.runtime.matches import play_match
@@ -87,7 +88,7 @@ class Referee:
             results = play_genomes(game, tables, threads)
             if results is None:
                 return self.play(fixtures)
-            seeded, conduct = _starts_by_chance(game), (Conduct(),) * game.seats
+            seeded, conduct = uses_chance(game), (Conduct(),) * game.seats
             for fixture, result in zip(here, results, strict=True):
                 seed, transcript = seeds[fixture.round], _transcript(result, None)
                 match = MatchRecord(fixture, seed, result, conduct, seeded, transcript)
@@ -104,13 +105,6 @@ class Referee:
         commands, conduct = pack_commands(game.commands, []), (Conduct(),) * game.seats
         match = MatchRecord(fixture, seed, result, conduct, seeded, _transcript(result, commands))
         return Scoresheet(match, commands)
-
-
-def _starts_by_chance(game: AnyGame) -> bool:
-    """Compiled rules cannot draw from the generator later."""
-    rng = game_rng(0)
-    game.start(game.seats, rng)
-    return rng.getstate() != game_rng(0).getstate()
 
 
 def _transcript(result: MatchResult, commands: bytes | None) -> str:

@@ -47,8 +47,8 @@ class Results:
         self.path = path
         self._database = database
 
-    def load(self) -> None:
-        with self.guarded():
+    def _load(self) -> None:
+        with self._guarded():
             (verdict,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
@@ -62,12 +62,12 @@ class Results:
         self._load_entrants()
 
     def _load_entrants(self) -> None:
-        self.entrants = self.read_entrants("entered")
+        self.entrants = self._read_entrants("entered")
         self._challengers = {number for number, each in self.entrants.items() if each.challenger}
 
-    def read_entrants(self, condition: str = "1") -> dict[int, EntrantRecord]:
+    def _read_entrants(self, condition: str = "1") -> dict[int, EntrantRecord]:
         query = "SELECT id, name, origin, version, fault, genome, challenger FROM entrants"
-        with self.guarded():
+        with self._guarded():
             rows = self._database.execute(f"{query} WHERE {condition} ORDER BY name")
             return {
                 number: EntrantRecord(
@@ -110,7 +110,7 @@ class Results:
     def output(self, match: MatchRecord) -> list[Output]:
         """What the agents printed, in order."""
         query = "SELECT seat, output FROM players WHERE match = ? AND output IS NOT NULL"
-        with self.guarded():
+        with self._guarded():
             printed = [
                 Output(frame, seat, text)
                 for seat, packed in self._database.execute(query, [match.number]).fetchall()
@@ -121,7 +121,7 @@ class Results:
     def replay(self, match: MatchRecord, game: AnyGame) -> Replay:
         """A match's replay, which needs no entrant's code. `game` is from `settings.game`."""
         scenarios = {each.scenario: each for each in game.scenarios()}
-        with self.guarded():
+        with self._guarded():
             scenario = scenarios[match.fixture.scenario]
             query = "SELECT commands FROM matches WHERE id = ?"
             (packed,) = self._database.execute(query, [match.number]).fetchone()
@@ -139,7 +139,7 @@ class Results:
         return Entrant(record.name, record.origin, NeuralAgent.class_for(genome))
 
     def _select(self, condition: str, values: Sequence[object]) -> Iterator[MatchRecord]:
-        with self.guarded():
+        with self._guarded():
             rows = self._database.execute(_MATCHES.format(condition), values)
             for _, group in itertools.groupby(rows, key=lambda row: row[0]):
                 seats = list(group)
@@ -164,7 +164,7 @@ class Results:
         return MatchRecord(fixture, seed, result, tuple(conduct), bool(seeded), transcript, number)
 
     @contextlib.contextmanager
-    def guarded(self) -> Iterator[None]:
+    def _guarded(self) -> Iterator[None]:
         """Turn the database's failures into errors that say what to do."""
         try:
             yield
@@ -208,5 +208,5 @@ def open_results(place: StrPath) -> Iterator[Results]:
         raise AigError(f"There are no results at {path}.{spelling_hint(path)}")
     with contextlib.closing(connect(path)) as database:
         results = Results(database, path)
-        results.load()
+        results._load()
         yield results

@@ -29,6 +29,11 @@ def genome_of(entrant: Entrant) -> Genome | None:
     return None
 
 
+def code_fingerprint(source: Source) -> str:
+    """Of a file and the neighbours that it imports."""
+    return fingerprint([source.digest(name) for name in sorted(source.modules())])
+
+
 def fingerprint(data: object) -> str:
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -42,7 +47,7 @@ def enrol(
     store: Store, game: AnyGame, entrants: Sequence[Entrant], challengers: Collection[str] = ()
 ) -> dict[int, Entrant]:
     """Number the entrants. One that the store has met, unchanged, keeps its number and results."""
-    known = store.read_entrants()
+    known = store.all_entrants()
     records = [_record(each, game, each.name in challengers) for each in entrants]
     rows: list[tuple[int | None, EntrantRecord]] = []
     for entrant, record in zip(entrants, records, strict=True):

@@ -50,10 +50,10 @@ class Store(Results):
 
     def begin(self, settings: Settings) -> None:
         """Start a database, or go on with one whose matches were played on the same terms."""
-        with self.guarded():
+        with self._guarded():
             is_new = not self._database.execute("SELECT 1 FROM sqlite_master").fetchone()
         if not is_new:
-            self.load()
+            self._load()
             _require_same_terms(self.settings, settings, Path(self.path).parent)
         with self._transaction():
             for statement in _SCHEMA.split(";") if is_new else ():
@@ -62,6 +62,10 @@ class Store(Results):
             rows = [(key, json.dumps(value)) for key, value in about.items()]
             self._database.executemany("REPLACE INTO about VALUES (?, ?)", rows)
         self.settings = settings
+
+    def all_entrants(self) -> dict[int, EntrantRecord]:
+        """With those that have since changed or left."""
+        return self._read_entrants()
 
     def enter(self, entrants: Sequence[tuple[int | None, EntrantRecord]]) -> list[int]:
         """Make these the entrants, each under its earlier number if it has one, and number them."""

@@ -23,7 +23,7 @@ from aig.runtime.jobs import Jobs, open_executor
 from aig.tournaments.organiser import Organiser, Progress
 from aig.tournaments.records import Settings
 from aig.tournaments.report import write_report
-from aig.tournaments.roster import enrol, fingerprint, is_object
+from aig.tournaments.roster import code_fingerprint, enrol, is_object
 from aig.tournaments.standings import Table, tabulate
 from aig.tournaments.store import open_store
 
@@ -110,7 +110,7 @@ def settings_for(game: AnyGame, rounds: int, seed: int, limits: Limits | None) -
         rounds,
         attrs.asdict(limits) if limits else None,
         str(source.path) if source else None,
-        fingerprint(list(map(source.digest, sorted(source.modules())))) if source else None,
+        code_fingerprint(source) if source else None,
     )
 
 

@@ -3,13 +3,13 @@
 import functools
 import itertools
 import math
-import weakref
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from aig.agents.evolution.rivals import Rival, is_deterministic
 from aig.core.game import AnyGame
-from aig.core.seeds import derive_seed, game_rng
+from aig.core.seeds import derive_seed
+from aig.runtime.chance import uses_chance
 
 
 class Case(NamedTuple):
@@ -50,13 +50,4 @@ class Schedule:
 
     @functools.cached_property
     def _seeded(self) -> list[bool]:
-        return [_draws_lots(game) for game in self.scenarios]
-
-
-def _draws_lots(game: AnyGame) -> bool:
-    """Whether a game uses its random stream, or keeps it for later."""
-    rng = game_rng(0)
-    _state = game.start(game.seats, rng)
-    drawn, kept = rng.getstate() != game_rng(0).getstate(), weakref.ref(rng)
-    del rng
-    return drawn or kept() is not None
+        return [uses_chance(game) for game in self.scenarios]

@@ -1,5 +1,6 @@
 """All that shapes a run."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -150,7 +151,11 @@ def with_preset_options(game: AnyGame, preset: str | None) -> AnyGame:
         for name, value in each.get("options", {}).items()
         if game.options[name] == defaults[name].default
     }
-    return type(game)(**{**game.options, **changes}) if changes else game
+    if not changes:
+        return game
+    said = ", ".join(f"{name}={value}" for name, value in changes.items())
+    logging.getLogger("aig").warning("The preset plays with %s.", said)
+    return type(game)(**{**game.options, **changes})
 
 
 def _presets(game: AnyGame, names: str | None) -> list[Mapping[str, Any]]:

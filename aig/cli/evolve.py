@@ -162,9 +162,10 @@ def _progress_line() -> Iterator[Callable[["Progress"], None]]:
         if time.monotonic() < due:
             return
         due, now = time.monotonic() + (0.1 if live else _LOG_SECONDS), progress.record
+        count, unit = (now.frames, "frames") if now.frames else (now.evaluations, "genomes")
         line = (
             f"generation {now.generation:,}  best {now.best:.4g}  mean {now.mean:.4g}"
-            f"  champion {now.champion:.4g}  {now.frames / now.seconds:,.0f} frames/s"
+            f"  champion {now.champion:.4g}  {count / now.seconds:,.0f} {unit}/s"
         )
         print(f"\r{line:{width}}" if live else f"{line}\n", end="", file=sys.stderr, flush=True)
         width = len(line)
@@ -187,7 +188,7 @@ def _report(result: "EvolutionResult") -> None:
         hide.add("total")
     columns = [name for name in rows[0] if name not in hide]
     table = [[row["name"], *(f"{round(row[name], 3):g}" for name in columns)] for row in rows]
-    say_table(["The champion, on fresh seeds", *columns], table, right=range(1, len(columns) + 1))
+    say_table(["The champion", *columns], table, right=range(1, len(columns) + 1))
     say(f"\nChampion: {result.champion}")
     if result.exported:
         say(f"The best {len(result.exported)}: {result.exported[0].parent}")

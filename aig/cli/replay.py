@@ -141,12 +141,11 @@ def _game_of(settings: "Settings", named: str | None) -> AnyGame:
     """A game's file is run only if the user names it, or if it is the very one that was played."""
     from aig.runtime.games import rebuild_game
     from aig.runtime.sources import Source
-    from aig.tournaments.roster import fingerprint
+    from aig.tournaments.roster import code_fingerprint
 
     if settings.game_file and not named:
         source = Source.of(Path(settings.game_file))
-        names = sorted(source.modules()) if source.path.is_file() else []
-        if not names or fingerprint(list(map(source.digest, names))) != settings.game_digest:
+        if not source.path.is_file() or code_fingerprint(source) != settings.game_digest:
             raise AigError(
                 f"The tournament's game, {settings.game_file}, has moved or changed."
                 " Name its file with --game FILE."

@@ -1,12 +1,14 @@
-"""The global generators of `random` and numpy, which agents use although they have their own."""
+"""Who draws random numbers, and the global generators, which agents use besides their own."""
 
 import contextlib
 import random
+import weakref
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from aig.core.agent import AnyAgent
-from aig.core.seeds import derive_seed
+from aig.core.game import AnyGame
+from aig.core.seeds import derive_seed, game_rng
 
 
 class Dice:
@@ -57,6 +59,15 @@ def used_rng(agent: AnyAgent, seed: int) -> bool:
     """Whether an agent has drawn from the `rng` that it was given. Asking draws from it."""
     gift = vars(agent).get("_gifts", {}).get("rng")
     return gift is not None and gift.random() != random.Random(seed).random()
+
+
+def uses_chance(game: AnyGame) -> bool:
+    """Whether a game draws from its stream as a match starts, or keeps the stream for later."""
+    rng = game_rng(0)
+    _state = game.start(game.seats, rng)
+    drawn, kept = rng.getstate() != game_rng(0).getstate(), weakref.ref(rng)
+    del rng
+    return drawn or kept() is not None
 
 
 def _seed(seed: int) -> None:

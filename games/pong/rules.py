@@ -108,11 +108,9 @@ def play(
     court.left_v = steer(court.left_v, commands[LEFT], speed)
     court.right_v = steer(court.right_v, commands[RIGHT], speed)
 
-    was = court.ball_x
-    x, y = was + court.ball_vx * dt, court.ball_y + court.ball_vy * dt
-    clear = abs(y) < BALL_LIMIT and (
-        abs(x) < FACE or FACE <= was < x < BALL_LIMIT or -BALL_LIMIT < x < was <= -FACE
-    )
+    x, y = court.ball_x + court.ball_vx * dt, court.ball_y + court.ball_vy * dt
+    was_out = court.ball_x if x > 0.0 else -court.ball_x
+    clear = abs(y) < BALL_LIMIT and abs(x) < (FACE if was_out < FACE else BALL_LIMIT)
     if collide and not clear:
         fly(settings, court, events)
     else:
@@ -120,15 +118,14 @@ def play(
 
     court.left_y, court.left_v = slide(court.left_y, court.left_v, dt)
     court.right_y, court.right_v = slide(court.right_y, court.right_v, dt)
-    court.over = court.frame >= MAX_FRAMES or court.over
+    court.over |= court.frame >= MAX_FRAMES  # a store inside an `if` would not vectorise
     return clear
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
     # A chain of ifs would compile to a switch, which does not vectorise.
-    return (
-        velocity if command is DO_NOTHING else speed * ((command is GO_UP) - (command is GO_DOWN))
-    )
+    heading = (command is GO_UP) - (command is GO_DOWN)
+    return velocity if command is DO_NOTHING else speed * heading
 
 
 def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:

@@ -36,20 +36,24 @@ def forward(nets: Nets) -> None:
 
 def sum_products(layer: Any, weights: Floats, weight: int, values: Floats) -> None:
     """Neurons go in pairs, which share each value that is read. Softsign is applied here too."""
-    reads, fan_in, writes, neurons = layer.reads, layer.fan_in, layer.writes, layer.neurons
-    softens = layer.activation == SOFTSIGN
-    for neuron in range(0, neurons, 2):
-        partner = min(neuron + 1, neurons - 1)
-        own, partners = weight + neuron * fan_in, weight + partner * fan_in
+    fan_in, end = layer.fan_in, layer.writes + layer.neurons
+    senders, softens = range(layer.reads, layer.reads + fan_in), layer.activation == SOFTSIGN
+    for neuron in range(layer.writes, end - 1, 2):
         first, second = zeros(), zeros()
-        for sender in range(fan_in):
-            value = read_row(values, reads + sender)
-            first = first + read_row(weights, own + sender) * value
-            second = second + read_row(weights, partners + sender) * value
-        if softens:
-            first, second = softsign(first), softsign(second)
-        write_row(values, writes + neuron, first)
-        write_row(values, writes + partner, second)
+        for sender in senders:
+            value = read_row(values, sender)
+            first = first + read_row(weights, weight) * value
+            second = second + read_row(weights, weight + fan_in) * value
+            weight += 1
+        weight += fan_in
+        write_row(values, neuron, softsign(first) if softens else first)
+        write_row(values, neuron + 1, softsign(second) if softens else second)
+    if layer.neurons % 2:
+        last = zeros()
+        for sender in senders:
+            last = last + read_row(weights, weight) * read_row(values, sender)
+            weight += 1
+        write_row(values, end - 1, softsign(last) if softens else last)
 
 
 def sum_sines(layer: Any, weights: Floats, weight: int, values: Floats) -> None:

@@ -5,6 +5,7 @@ import faulthandler
 import gc
 import io
 import json
+import math
 import os
 import pickle
 import signal
@@ -31,6 +32,8 @@ from aig.runtime.isolation.forking import serve_forks
 from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import LOADING_SEED, Room, Submission, candidates
 
+_QUICK, _MOST_UNTIMED = 0.0001, 32
+"""So many decisions in a row, each of fewer seconds than this, are charged together."""
 _PIECE = 1_000
 """Output goes in pieces so small that one from another thread cannot come between their bytes."""
 
@@ -153,8 +156,10 @@ class Guest:
         pack, check, legal = commands.pack, commands.check, commands.always_legal
         # An enum's members are quicker to search than to hash.
         number_of = commands.all.index if isinstance(commands, Choice) else pack
+        now, untimed = time.perf_counter, _MOST_UNTIMED
         while True:
             data = read(requests, size)
+            began = now()
             if len(data) == size and data.startswith(b"\0\0\0\0"):
                 frame, sight = unpack(data)
             else:
@@ -164,10 +169,15 @@ class Guest:
                     return sight
             answer = decide(view(sight, frame, seat), dt)
             packed = number_of(answer) if type(answer) is legal else pack(check(answer))
-            if type(packed) is int:
-                write(replies, reply(wire.CHOICE, packed, clock()))
-            else:
+            took = now() - began
+            if type(packed) is not int:
                 self._done(packed)
+            elif took < _QUICK and untimed < _MOST_UNTIMED:
+                untimed += 1
+                write(replies, reply(wire.QUICK_CHOICE, packed, 0.0, 0.0))
+            else:
+                untimed = 0
+                write(replies, reply(wire.CHOICE, packed, clock(), took))
 
     def _receive(self, data: bytes = b"") -> Any:
         size = wire.REQUEST.size
@@ -176,7 +186,7 @@ class Guest:
         return pickle.loads(data[size:])
 
     def send(self, kind: int, content: bytes = b"") -> None:
-        data = wire.REPLY.pack(kind, len(content), time.process_time()) + content
+        data = wire.REPLY.pack(kind, len(content), time.process_time(), math.inf) + content
         try:
             while data:
                 data = data[os.write(self._replies, data) :]

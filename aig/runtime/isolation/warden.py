@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import signal
 import sys
@@ -45,7 +46,8 @@ class Warden:
         """Whether the agent drew a random number. Until it says, it may have."""
         self.bank = self.naps = 0.0
         """The seconds that it may still compute, and sleep."""
-        self._spent = 0.0
+        self._spent = self._took = 0.0
+        """The CPU time since the last reading, and the real time of the last decision."""
         self._increment, self._exchange = limits.increment, process.exchange
         self.limits = limits
         self._allowance = ""
@@ -68,24 +70,19 @@ class Warden:
         self.frame = frame
         self.bank += self._increment
         self.naps += self._increment
-        conduct, data = self.conduct, self._exchange(request)
-        if data and len(data) == _SIZE and not self._unread:
-            kind, choice, cpu = _unpack(data)
-            spent = cpu - self._cpu
-            is_usual = spent <= conduct.slowest and spent <= self.bank and cpu < self._next_look
-            if kind == wire.CHOICE and is_usual:
-                self._cpu = cpu
-                self.bank -= spent
-                conduct.seconds += spent
-                return choice
+        data = self._exchange(request)
+        if data and data[0] == wire.QUICK_CHOICE and len(data) == _SIZE and not self._unread:
+            return _unpack(data)[1]
         try:
             return self._answer(data)
         finally:
-            conduct.note_decision(frame, self._spent)
+            own = min(self._spent, self._took)
+            self.conduct.note_decision(frame, own)
+            self.conduct.seconds += self._spent - own
 
     def _answer(self, data: bytes | None) -> Any:
         self._unread += data or b""
-        self._spent = 0.0
+        self._spent, self._took = 0.0, math.inf
         answer, cpu = self._await()
         self._spent, self._cpu = cpu - self._cpu, cpu
         self.bank -= self._spent
@@ -148,10 +145,10 @@ class Warden:
 
     def _parse(self) -> tuple[int, Any, float] | None:
         while len(self._unread) >= _SIZE:
-            kind, length, cpu = _unpack(self._unread)
-            if kind == wire.CHOICE:
-                self._unread = self._unread[_SIZE:]
-                return kind, length, cpu
+            kind, length, cpu, took = _unpack(self._unread)
+            if kind <= wire.CHOICE:
+                self._unread, self._took = self._unread[_SIZE:], took
+                return kind, length, cpu if kind == wire.CHOICE else self._cpu
             if kind > wire.WROTE or length > wire.MAX_REPLY:
                 self.garbled()
             if len(self._unread) < _SIZE + length:

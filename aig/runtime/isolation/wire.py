@@ -8,15 +8,19 @@ import pickle
 import struct
 from typing import Any
 
+from aig.core.learning import named
+
 REQUEST = struct.Struct("<I")
 """The length of the pickle that follows."""
-REPLY = struct.Struct("<BId")
-"""Its kind, the length of what follows, and the CPU seconds that the process has used."""
+REPLY = struct.Struct("<BIdd")
+"""Its kind, the length of what follows, the CPU seconds that the process has used, and the real
+seconds that a decision took."""
 NUMBER = struct.Struct("<q")
 """All that a process that forks is asked or answers: a process id, or an exit status."""
 
-CHOICE, DONE, FAULT, OUTPUT, READ, WROTE = range(6)
-"""The kinds of reply. A `CHOICE` has a command's number in place of a length, and nothing more.
+QUICK_CHOICE, CHOICE, DONE, FAULT, OUTPUT, READ, WROTE = range(7)
+"""The kinds of reply. A choice has a command's number in place of a length, and nothing more. A
+quick one has no times either: reading the CPU clock is slow, and the next reading covers it.
 The last three may come at any time, and answer nothing."""
 
 MAX_REPLY = 2**18
@@ -46,8 +50,8 @@ class Layout:
         self._constants = [each for each in enumerate(values) if type(each[1]) not in _CODES]
         if len(values) > _MAX_FIELDS or not all(_is_constant(each) for _, each in self._constants):
             self._type = None
-        self._struct = struct.Struct("<Iq" + "".join(_CODES.get(kind, "?") for kind in self._kinds))
-        self.size = self._struct.size
+        layout = struct.Struct(f"<4x{''.join(_CODES.get(kind, '?') for kind in self._kinds)}q")
+        self._pack, self._unpack, self.size = layout.pack, layout.unpack, layout.size
 
     def pack(self, frame: int, sight: Any) -> bytes | None:
         """The request for a decision, or None if this sight does not fit."""
@@ -57,15 +61,16 @@ class Layout:
             if sight[index] is not value:
                 return None
         try:
-            return self._struct.pack(0, frame, *sight)
+            return self._pack(*sight, frame)
         except struct.error:
             return None
 
     def unpack(self, request: bytes) -> tuple[int, Any]:
-        _, frame, *values = self._struct.unpack(request)
+        values = list(self._unpack(request))
+        frame = values.pop()
         for index, value in self._constants:
             values[index] = value
-        return frame, tuple.__new__(self._type, values)
+        return frame, named(self._type, values)
 
 
 def _is_constant(value: Any) -> bool:
