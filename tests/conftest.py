@@ -1,5 +1,6 @@
 """Fixtures for every test."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,9 @@ import pytest
 from aig.core.registry import scratch_registry
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Otherwise each of the many processes that tests start keeps a core spinning as it imports numpy.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,14 @@ def interface():
         yield f"{name} measures {' '.join(game.measure.__annotations__['return']._fields)}"
     for name, command in typer.main.get_command(make_app()).commands.items():
         for each in command.params:
-            yield f"aig {name} {' '.join([*each.opts, *each.secondary_opts]) if each.opts[0][0] == '-' else each.metavar}"
+            is_flag = each.opts[0].startswith("-")
+            yield " ".join(
+                [
+                    "aig",
+                    name,
+                    *(each.opts + each.secondary_opts if is_flag else [each.metavar.strip()]),
+                ]
+            )
 
 
 def test_the_public_interface_is_as_pinned():

@@ -144,7 +144,7 @@ print(frames[0, 0])
 def test_the_cache_serves_later_runs_but_never_stale_code(tmp_path):
     def run(stride, *arguments):
         (tmp_path / "steps.py").write_text(f"def stride(): return {stride}")
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "NUMBA_OPT": "0"}
         done = subprocess.run(
             [sys.executable, "-B", "-c", PLAY, *arguments],
             cwd=tmp_path,

@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from aig import Agent, Choice, Game, scene
+from aig import Agent, Choice, Game
+from aig.core.scene import text_scene
 from aig.games.pong import Pong
 from aig.games.tower import Tower
 from aig.tournaments import round_robin
@@ -47,7 +48,7 @@ class Highest(Game):
         return state[seat] if state else 0
 
     def scene(self, state, names):
-        return scene.text_scene(f"{names} {state}")
+        return text_scene(f"{names} {state}")
 
 
 class Alone(Highest):
