@@ -52,7 +52,7 @@ def submissions(count: int, policy: str) -> Iterator[list[Path]]:
         yield files
 
 
-def frames_per_cpu_second(matches: int = 300) -> float:
+def frames_per_cpu_second(matches: int = 200) -> float:
     """Two isolated trackers, with every process counted from its start to its end."""
     game = Pong()
     with submissions(2, "track") as files:

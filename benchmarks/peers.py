@@ -5,6 +5,7 @@ clash with ours.
 """
 
 import os
+import statistics
 import subprocess
 import sys
 import venv
@@ -26,6 +27,7 @@ PEERS = [
     "requests",
 ]
 WITHOUT_DEPENDENCIES = ["kaggle-environments==1.33.*"]
+TURNS = 3
 
 ROWS = [
     ("Compiled Pong, frames", lambda: rate(speed.pong_matches()), "gymnax_pong"),
@@ -57,7 +59,9 @@ def main() -> None:
     install()
     print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<12} {'':>12} {'ratio':>8}")
     for name, measure, peer in ROWS:
-        ours, theirs = measure(), measure_peer(peer)
+        # They take turns, so that a slow spell of the machine falls on both.
+        turns = [(measure(), measure_peer(peer)) for _ in range(TURNS)]
+        ours, theirs = map(statistics.median, zip(*turns, strict=True))
         print(
             f"{name:<28} {ours:>12,.0f}   {peer:<12} {theirs:>12,.0f} {ours / theirs:>7.1f}×",
             flush=True,

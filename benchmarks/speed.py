@@ -10,7 +10,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from timeit import timeit
 from typing import Any
+from unittest import mock
 
 import numpy as np
 from timing import REPEATS, rate, show
@@ -62,7 +64,9 @@ def pong_matches(threads: int = 1) -> Work:
 
 
 def second_core() -> float:
-    return rate(pong_matches(2), time.perf_counter) / rate(pong_matches(1), time.perf_counter)
+    """One thread and two take turns, so that a slow spell of the machine falls on both."""
+    one, two = pong_matches(1), pong_matches(2)
+    return statistics.median(timeit(one, number=1) / timeit(two, number=1) for _ in range(21))
 
 
 def tower_turns() -> float:
@@ -108,10 +112,12 @@ def python(*arguments: object) -> tuple[float, float, str]:
 
 
 def whole_evolution() -> float:
-    """Network decisions in a whole `aig evolve pong`, from the start of Python to its end."""
+    """Network decisions in `aig evolve pong --seconds 20`, from the start of Python to its end."""
     with tempfile.TemporaryDirectory() as folder:
         aig("evolve", "pong", "--generations", 1, "--out", Path(folder, "compile"))
-        _, cpu, output = aig("evolve", "pong", "--json", "--out", Path(folder, "run"))
+        _, cpu, output = aig(
+            "evolve", "pong", "--json", "--seconds", 20, "--out", Path(folder, "run")
+        )
     return float(json.loads(output)["frames"]) / cpu
 
 
@@ -129,11 +135,12 @@ def first_generation() -> float:
 
 
 def genome_tournament() -> float:
-    """Seconds for one round among 200 evolved Pong genomes."""
+    """Seconds for one round among 200 evolved Pong genomes, with compiling and the report."""
     with tempfile.TemporaryDirectory() as folder:
         evolve(Pong(), generations=10, population=256, export=200, out=folder)
         top, out = Path(folder, "top"), Path(folder, "tournament")
-        return aig("tournament", "pong", top, "--rounds", 1, "--out", out)[0]
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
+            return aig("tournament", "pong", top, "--rounds", 1, "--out", out)[0]
 
 
 def median(measure: Callable[[], float]) -> float:
@@ -151,7 +158,8 @@ def main() -> None:
     )
     show("  with ten times the walls", car_frames(walled_course(10)), f"frames {per_second}")
     show("One round among 200 genomes", genome_tournament(), "s")
-    show("python -c 'import aig'", median(lambda: python("-c", "import aig")[0]), "s")
+    importing = "import timeit; print(timeit.timeit('import aig', number=1))"
+    show("import aig", median(lambda: float(python("-c", importing)[2])), "s")
     show("aig --help", median(lambda: aig("--help")[0]), "s")
     show("aig evolve pong, to its first generation", median(first_generation), "s")
 

@@ -7,14 +7,14 @@ from collections.abc import Callable
 REPEATS = 5
 
 
-def rate(work: Callable[[], float], clock: Callable[[], float] = time.process_time) -> float:
+def rate(work: Callable[[], float]) -> float:
     """The median of what `work` counts per CPU-second, after one run to warm up and compile."""
     work()
     rates = []
     for _ in range(REPEATS):
-        began = clock()
+        began = time.process_time()
         count = work()
-        rates.append(count / (clock() - began))
+        rates.append(count / (time.process_time() - began))
     return statistics.median(rates)
 
 

@@ -3,6 +3,7 @@
 Those modules import what they need inside their functions, so that `aig --help` is quick.
 """
 
+import gc
 import io
 import os
 import pkgutil
@@ -60,6 +61,8 @@ def _aig(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with status 2 for a user's mistake, and 130 for Ctrl-C."""
+    # Large tournaments and numba make millions of small objects, and hardly any cycles.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -24,7 +24,7 @@ from aig.tournaments.standings import Table
 FILE_NAME = "report.html"
 MAX_FILMS = 100
 MAX_FILM_BYTES = 6_000_000
-HIGHLIGHT_SECONDS, EXTRA_SECONDS = 5.0, 1.0
+HIGHLIGHT_SECONDS, EXTRA_SECONDS = 3.0, 1.0
 """The CPU time after which no more of either are filmed, so that a slow game holds nobody up."""
 MAX_QUOTED = 1_200
 """The characters that are shown of one traceback or one agent's output."""
