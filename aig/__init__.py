@@ -9,8 +9,8 @@ from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import Game, Listing
 from aig.core.learning import Architecture, Classic, Drill, Encoding, Kernel, Training
 from aig.core.registry import register
-from aig.core.replay import Recorder, Replay
-from aig.core.replay_file import load_replays, save_replays
+from aig.core.replays.file import load_replays, save_replays
+from aig.core.replays.recording import Recorder, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult
 from aig.core.system import FramePlayed, GameSystem, MatchEnded, MatchStarted
 from aig.core.vector import Vector2

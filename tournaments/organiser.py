@@ -6,13 +6,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
+from aig.agents.neural.agent import plain_genome
 from aig.core.game import AnyGame
 from aig.runtime.conduct import Limits
 from aig.runtime.entrants import Entrant
 from aig.runtime.jobs import Jobs
 from aig.tournaments.records import Fixture
 from aig.tournaments.referee import PATIENCE, Referee, Scoresheet
-from aig.tournaments.roster import genome_of, note_footprint
+from aig.tournaments.roster import note_footprint
 from aig.tournaments.schedule import Group, Pairing, blocks
 from aig.tournaments.store import Store
 
@@ -46,7 +47,7 @@ class Organiser:
 
     def run(self, executor: Jobs) -> None:
         settings, entrants = self._store.settings, self._referee.entrants
-        genomes = {number for number, each in entrants.items() if genome_of(each)}
+        genomes = {number for number, each in entrants.items() if plain_genome(each.agent_type)}
         size = settings.rounds * len(settings.scenarios) * settings.seats
         self._done, self._total = 0, size * sum(map(len, self._blocks(lambda group: True)))
         if size * sum(map(len, self._blocks(genomes.issuperset))) >= WORTH_COMPILING:

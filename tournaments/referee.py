@@ -8,8 +8,9 @@ from typing import NamedTuple
 import attrs
 
 from aig.agents.neural import Genome
+from aig.agents.neural.agent import plain_genome
 from aig.core.game import AnyGame
-from aig.core.replay_commands import CommandLog, pack_commands
+from aig.core.replays.commands import CommandLog, pack_commands
 from aig.core.result import Fault, FaultKind, MatchResult
 from aig.core.seeds import game_rng
 from aig.core.system import judge
@@ -18,7 +19,6 @@ from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.entrants import Entrant
 from aig.runtime.matches import play_match
 from aig.tournaments.records import Fixture, MatchRecord, round_seed
-from aig.tournaments.roster import genome_of
 from aig.tournaments.schedule import TIMEOUTS_IN_A_ROW
 
 PATIENCE = 0.5
@@ -63,7 +63,7 @@ class Referee:
     def _play(self, fixture: Fixture) -> Scoresheet:
         game, seed = self.scenarios[fixture.scenario], round_seed(self.seed, fixture.round)
         entrants = [self.entrants[number] for number in fixture.seats]
-        log = None if all(map(genome_of, entrants)) else CommandLog()
+        log = None if all(plain_genome(each.agent_type) for each in entrants) else CommandLog()
         played = play_match(game, entrants, seed, [] if log is None else [log], self.limits)
         commands = None if log is None else pack_commands(game.commands, log.frames)
         transcript = _transcript(played.result, commands)
@@ -78,7 +78,9 @@ class Referee:
 
         began = time.monotonic()
         genomes: dict[int, Genome] = {
-            number: genome for number, each in self.entrants.items() if (genome := genome_of(each))
+            number: genome
+            for number, each in self.entrants.items()
+            if (genome := plain_genome(each.agent_type))
         }
         seeds = {round: round_seed(self.seed, round) for round in {each.round for each in fixtures}}
         sheets = []

@@ -13,8 +13,8 @@ from aig.agents.neural import Genome, NeuralAgent
 from aig.core.errors import AigError
 from aig.core.files import StrPath, check_header, spelling_hint
 from aig.core.game import AnyGame
-from aig.core.replay import Output, Recorder, Replay
-from aig.core.replay_commands import unpack_commands, unsqueeze
+from aig.core.replays.commands import unpack_commands, unsqueeze
+from aig.core.replays.recording import Output, Recorder, Replay
 from aig.core.result import Fault, MatchResult, PlayerResult
 from aig.runtime.conduct import Conduct
 from aig.runtime.entrants import Entrant

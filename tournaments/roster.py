@@ -8,7 +8,7 @@ from pathlib import Path
 
 import attrs
 
-from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.neural.agent import plain_genome
 from aig.core.game import AnyGame
 from aig.core.registry import built_in_agents
 from aig.runtime.conduct import Footprint
@@ -17,16 +17,6 @@ from aig.runtime.games import game_file
 from aig.runtime.sources import Source
 from aig.tournaments.records import EntrantRecord, Version
 from aig.tournaments.store import Store
-
-_PLAIN = NeuralAgent.__module__
-
-
-def genome_of(entrant: Entrant) -> Genome | None:
-    """The genome that an entrant plays by, with nothing added by a subclass."""
-    agent_type = entrant.agent_type
-    if agent_type and issubclass(agent_type, NeuralAgent) and agent_type.__module__ == _PLAIN:
-        return agent_type.genome
-    return None
 
 
 def code_fingerprint(source: Source) -> str:
@@ -80,7 +70,7 @@ def _record(entrant: Entrant, game: AnyGame, challenger: bool) -> EntrantRecord:
         files = {name: source.digest(name) for name in names}
     written = sorted(entrant.footprint.written)
     version = Version(entrant.own_name, _content(entrant, game), files, written)
-    genome = genome_of(entrant)
+    genome = plain_genome(entrant.agent_type)
     data = genome.to_json() if genome else None
     return EntrantRecord(entrant.name, entrant.origin, version, entrant.fault, data, challenger)
 
@@ -92,7 +82,7 @@ def _content(entrant: Entrant, game: AnyGame) -> str | None:
     if entrant.submission:
         return f"class: {entrant.submission.class_name}"
     assert agent_type is not None
-    if genome := genome_of(entrant):
+    if genome := plain_genome(entrant.agent_type):
         return fingerprint(genome.to_json() | {"origin": None})
     is_in_game_file = game_file(game) and agent_type.__module__ == type(game).__module__
     if is_in_game_file or built_in_agents(type(game)).get(entrant.origin) is agent_type:

@@ -11,7 +11,7 @@ import attrs
 
 from aig.core.errors import AigError
 from aig.core.files import header
-from aig.core.replay_commands import as_json, squeeze
+from aig.core.replays.commands import as_json, squeeze
 from aig.tournaments.records import EntrantRecord, MatchRecord, Settings, Version
 from aig.tournaments.results import (
     FILE_NAME,

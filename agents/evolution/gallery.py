@@ -15,7 +15,7 @@ from aig.agents.evolution.watch import News
 from aig.agents.neural import Genome
 from aig.agents.neural.picture import network_scene
 from aig.core.errors import AigError
-from aig.core.replay_words import frame_seconds
+from aig.core.replays.words import frame_seconds
 from aig.core.scene import Scene
 from aig.display.painter import Inset, paint_notes
 from aig.display.panels import Layout

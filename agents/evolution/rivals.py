@@ -5,6 +5,7 @@ from typing import Any
 
 from aig.agents.evolution.settings import SELF
 from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.neural.agent import plain_genome
 from aig.agents.scripted.base import Reflex
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
@@ -31,12 +32,10 @@ def genome_entrant(genome: Genome, name: str) -> Entrant:
 def compiled_form(rival: Rival) -> Any:
     """The genome or the policy function by which a rival can play compiled matches, or None."""
     # A further subclass will not do: it may well decide in another way.
-    agent_type = rival and rival.agent_type
-    if agent_type and agent_type.__bases__ == (NeuralAgent,):
-        return vars(agent_type).get("genome")
+    agent_type = rival.agent_type if rival else None
     if agent_type and agent_type.__bases__ == (Reflex,) and "decide" not in vars(agent_type):
         return vars(agent_type).get("policy")
-    return None
+    return plain_genome(agent_type)
 
 
 def is_deterministic(rival: Rival) -> bool:

@@ -39,6 +39,14 @@ class NeuralAgent(Agent[Any]):
         return encoding.decode(self._brain(encoding.encode(sight)), sight)
 
 
+def plain_genome(agent_type: type | None) -> Genome | None:
+    """The genome that a class plays by, if no subclass of the user's adds anything to it."""
+    is_plain = (
+        agent_type and issubclass(agent_type, NeuralAgent) and agent_type.__module__ == __name__
+    )
+    return vars(agent_type).get("genome") if is_plain else None
+
+
 def read_genome_agent(path: Path, game: AnyGame) -> type[NeuralAgent] | None:
     """The registry's reader for genome files."""
     if not is_genome_file(path):

@@ -11,13 +11,17 @@ from aig.core.errors import AigError
 NPY_MAGIC = b"\x93NUMPY"
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf|infinity)", re.I | re.A)
-_QUOTED = re.compile(r'"([^"\n,;]*),([^"\n,;]*)"')
+_QUOTED = re.compile(r'"([^"\n]*)"')
 
 
 def _tidy(text: str) -> str:
     """Without comments, typographic minus signs, or the quotes that a spreadsheet adds."""
-    text = re.sub(r"#.*", "", text).replace("−", "-")
-    return _QUOTED.sub(r"\1.\2", text).replace('"', " ")
+    text = re.sub(r"(?m)^(# .*|sep=.)$", "", text).replace("−", "-")
+    return _QUOTED.sub(lambda cell: _unquoted(cell[1]), text)
+
+
+def _unquoted(cell: str) -> str:
+    return cell.replace(",", ".") if cell.count(",") == 1 and "." not in cell else cell
 
 
 def _words(text: str) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Self
 
 import attrs
 
-from aig.core.replay import Recorder, Replay, merged_output
-from aig.core.replay_file import require_room_for_replays, save_replays
+from aig.core.replays.file import require_room_for_replays, save_replays
+from aig.core.replays.recording import Recorder, Replay, merged_output
 from aig.core.result import MatchResult
 from aig.runtime.matches import Match
 

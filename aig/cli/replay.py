@@ -14,10 +14,10 @@ from aig.cli.options import Json
 from aig.cli.terminal import note, say, say_json, say_table
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
-from aig.core.replay import Replay
-from aig.core.replay_file import load_replays, recorded_game_file, save_replays
-from aig.core.replay_playback import Playback, verify
-from aig.core.replay_words import command_words, score_words
+from aig.core.replays.file import load_replays, recorded_game_file, save_replays
+from aig.core.replays.playback import Playback, verify
+from aig.core.replays.recording import Replay
+from aig.core.replays.words import command_words, score_words
 from aig.core.result import MatchResult
 from aig.core.text import plural
 

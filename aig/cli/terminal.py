@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from aig.core.replay_commands import as_json
+from aig.core.replays.commands import as_json
 from aig.core.result import Fault
 from aig.core.text import printable
 

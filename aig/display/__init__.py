@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aig.core.files import StrPath
-from aig.core.replay import Replay
+from aig.core.replays.recording import Replay
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.system import GameSystem

@@ -11,9 +11,9 @@ from PIL import Image
 from aig.core.errors import AigError
 from aig.core.files import StrPath, write_atomically
 from aig.core.options import require_between
-from aig.core.replay import Replay
-from aig.core.replay_playback import Playback
-from aig.core.replay_words import frame_seconds
+from aig.core.replays.playback import Playback
+from aig.core.replays.recording import Replay
+from aig.core.replays.words import frame_seconds
 from aig.display.painter import Painter
 from aig.display.pictures import photograph, size_for
 

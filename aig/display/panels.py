@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from aig.core.replay_playback import Playback
-from aig.core.replay_words import command_words, score_words
+from aig.core.replays.playback import Playback
+from aig.core.replays.words import command_words, score_words
 from aig.core.scene import BACKGROUND, BAD, GOLD, INK, MUTED, SURFACE, Circle, Rect, seat_colour
 from aig.display.backend import pygame
 from aig.display.lettering import shortened, width_of, write

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from aig.core.events import Event, GameOver, Observer
-from aig.core.replay import Output
-from aig.core.replay_playback import Playback
-from aig.core.replay_words import TURN_SECONDS, frame_seconds
+from aig.core.replays.playback import Playback
+from aig.core.replays.recording import Output
+from aig.core.replays.words import TURN_SECONDS, frame_seconds
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.system import FRAMES, FramePlayed, GameSystem, MatchStarted

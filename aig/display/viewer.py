@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from aig.core.errors import AigError, IllegalCommand
-from aig.core.replay import Replay
-from aig.core.replay_playback import Playback
-from aig.core.replay_words import verdict
+from aig.core.replays.playback import Playback
+from aig.core.replays.recording import Replay
+from aig.core.replays.words import verdict
 from aig.core.result import MatchResult
 from aig.core.scene import BACKGROUND, Scene
 from aig.core.system import GameSystem

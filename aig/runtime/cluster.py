@@ -99,7 +99,7 @@ def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise AigError('A cluster needs Dask: pip install "aig[cluster]"') from None
+        raise AigError("A cluster needs Dask. Run: python -m pip install distributed") from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

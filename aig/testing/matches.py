@@ -7,9 +7,9 @@ from pathlib import Path
 import attrs
 
 from aig.core.events import Event, Observer
-from aig.core.replay import Recorder, Replay
-from aig.core.replay_file import load_replays, save_replays
-from aig.core.replay_playback import Playback, verify
+from aig.core.replays.file import load_replays, save_replays
+from aig.core.replays.playback import Playback, verify
+from aig.core.replays.recording import Recorder, Replay
 from aig.core.system import FRAMES, GameSystem
 from aig.testing.anatomy import are_finite, fingerprint, require
 from aig.testing.declarations import rebuild, through_json

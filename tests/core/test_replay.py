@@ -12,10 +12,10 @@ import pytest
 
 from aig import Agent, AigError, Observer, Recorder, load_replays, save_replays
 from aig.core.files import MAX_BYTES
-from aig.core.replay import Output
-from aig.core.replay_commands import squeeze, unsqueeze
-from aig.core.replay_file import checksum
-from aig.core.replay_playback import Playback, verify
+from aig.core.replays.commands import squeeze, unsqueeze
+from aig.core.replays.file import checksum
+from aig.core.replays.playback import Playback, verify
+from aig.core.replays.recording import Output
 from aig.core.system import FramePlayed
 from aig.games.car import Car
 from aig.games.pong import Command, Pong

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 from aig import Choice, Game, Vector2
-from aig.core.replay_states import StateCodec, UnfitState
+from aig.core.replays.states import StateCodec, UnfitState
 
 WORLD = (print, np.zeros(10_000))
 

@@ -6,7 +6,7 @@ import pytest
 
 from aig import AigError, GameSystem
 from aig.core.registry import registered_agents
-from aig.core.replay_playback import Playback
+from aig.core.replays.playback import Playback
 from aig.core.scene import Box, Circle, Line, Scene, Text
 from aig.display import watch
 from aig.display.stage import Live, Stage

@@ -7,7 +7,7 @@ from collections import namedtuple
 import psutil
 import pytest
 
-from aig.core.replay_commands import CommandLog
+from aig.core.replays.commands import CommandLog
 from aig.games.car import Car
 from aig.games.tower import Tower
 from aig.runtime.conduct import MAX_OUTPUT, OUTPUT_CUT, Limits

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from aig import Agent, AigError
-from aig.core.replay_playback import verify
+from aig.core.replays.playback import verify
 from aig.games.pong import Command, Pong
 from aig.runtime.games import rebuild_game
 from aig.tournaments import Limits, open_results, round_robin, store, tabulate

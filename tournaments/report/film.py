@@ -5,10 +5,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from aig.core.replay import Replay
-from aig.core.replay_commands import squeeze
-from aig.core.replay_playback import Playback
-from aig.core.replay_words import TURN_SECONDS, command_words, frame_seconds, score_words, verdict
+from aig.core.replays.commands import squeeze
+from aig.core.replays.playback import Playback
+from aig.core.replays.recording import Replay
+from aig.core.replays.words import TURN_SECONDS, command_words, frame_seconds, score_words, verdict
 from aig.core.scene import Box, Circle, Line, Polygon, Rect, Shape, Text, seat_colour
 from aig.core.text import printable
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from aig.core.files import write_atomically
 from aig.core.game import AnyGame
-from aig.core.replay_words import score_words
+from aig.core.replays.words import score_words
 from aig.core.result import describe
 from aig.core.text import plural, printable
 from aig.core.version import VERSION

@@ -57,6 +57,7 @@ FORMS = {
     "decimal commas and semicolons": ";".join(COMMA_WORDS),
     "decimal commas and lines": "\n".join(COMMA_WORDS),
     "quoted decimal commas": ",".join(f'"{each}"' for each in COMMA_WORDS),
+    "all quoted, after a separator hint": "sep=,\n" + ",".join(f'"{each}"' for each in WORDS),
     "typographic minus": " ".join(WORDS).replace("-", "−"),
     "a comment": "# from numpy.savetxt\n" + "\n".join(f"{each:.18e}" for each in NUMBERS),
     "JSON list": json.dumps(NUMBERS),

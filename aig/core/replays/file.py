@@ -15,8 +15,8 @@ from aig.core import files, registry
 from aig.core.errors import AigError, about
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
-from aig.core.replay import Output, Replay
-from aig.core.replay_commands import as_json, pack_commands, squeeze, unpack_commands, unsqueeze
+from aig.core.replays.commands import as_json, pack_commands, squeeze, unpack_commands, unsqueeze
+from aig.core.replays.recording import Output, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
 
 VERSION = 1

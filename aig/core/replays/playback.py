@@ -8,9 +8,9 @@ from typing import Any
 from aig.core.agent import Agent
 from aig.core.errors import AigError, IllegalCommand
 from aig.core.events import Event, ObservationTarget, Observer
-from aig.core.replay import STATE_INTERVAL, Output, Replay
-from aig.core.replay_commands import as_json
-from aig.core.replay_states import StateCodec, UnfitState
+from aig.core.replays.commands import as_json
+from aig.core.replays.recording import STATE_INTERVAL, Output, Replay
+from aig.core.replays.states import StateCodec, UnfitState
 from aig.core.result import Forfeit, MatchResult, describe
 from aig.core.scene import Scene
 from aig.core.seeds import game_rng

@@ -9,8 +9,8 @@ import attrs
 from aig.core.errors import AigError
 from aig.core.events import Event
 from aig.core.game import AnyGame
-from aig.core.replay_commands import CommandLog, Frames
-from aig.core.replay_states import StateCodec, UnfitState
+from aig.core.replays.commands import CommandLog, Frames
+from aig.core.replays.states import StateCodec, UnfitState
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
 

@@ -1,0 +1,1 @@
+"""Recording a match, keeping it in a file, and playing it back."""
