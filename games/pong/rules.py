@@ -209,4 +209,5 @@ def measure(settings: Settings, court: Court, seat: int) -> Measures:
     returns = float(court.left_returns if seat == LEFT else court.right_returns)
     my_y = court.left_y if seat == LEFT else court.right_y
     miss = abs(court.ball_y - my_y) if points == 0.0 else 0.0
-    return Measures(points + 0.05 * min(returns, 10.0) - miss / 20_000, points, returns, miss)
+    credited = 10.0 if points == 1.0 else min(returns, 10.0)  # a quick win is as good as any
+    return Measures(points + 0.05 * credited - miss / 20_000, points, returns, miss)
