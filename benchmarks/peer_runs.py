@@ -1,7 +1,6 @@
 """Measures one peer, in the peers' environment: `python peer_runs.py NAME` prints its rate."""
 
 import contextlib
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -137,8 +136,6 @@ def neat_python() -> float:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     with contextlib.redirect_stdout(sys.stderr):
         measured = globals()[sys.argv[1]]()
     print(measured)

@@ -57,6 +57,8 @@ def measure_peer(name: str) -> float:
 
 def main() -> None:
     install()
+    if hasattr(os, "sched_setaffinity"):  # both sides, and all that they start, share one core
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<12} {'':>12} {'ratio':>8}")
     for name, measure, peer in ROWS:
         # They take turns, so that a slow spell of the machine falls on both.

@@ -134,13 +134,13 @@ def first_generation() -> float:
             return time.perf_counter() - began
 
 
-def genome_tournament() -> float:
-    """Seconds for one round among 200 evolved Pong genomes, with compiling and the report."""
+def genome_tournament() -> tuple[float, float]:
+    """Seconds for one round among 200 evolved Pong genomes: with compiling, and from the cache."""
     with tempfile.TemporaryDirectory() as folder:
         evolve(Pong(), generations=10, population=256, export=200, out=folder)
-        top, out = Path(folder, "top"), Path(folder, "tournament")
+        command = "tournament", "pong", Path(folder, "top"), "--rounds", 1, "--out"
         with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
-            return aig("tournament", "pong", top, "--rounds", 1, "--out", out)[0]
+            return aig(*command, Path(folder, "first"))[0], aig(*command, Path(folder, "again"))[0]
 
 
 def median(measure: Callable[[], float]) -> float:
@@ -157,7 +157,9 @@ def main() -> None:
         "Compiled car, the champion's network", car_frames(walled_course(1)), f"frames {per_second}"
     )
     show("  with ten times the walls", car_frames(walled_course(10)), f"frames {per_second}")
-    show("One round among 200 genomes", genome_tournament(), "s")
+    first, again = genome_tournament()
+    show("One round among 200 genomes", again, "s")
+    show("  the first time, with compiling", first, "s")
     importing = "import timeit; print(timeit.timeit('import aig', number=1))"
     show("import aig", median(lambda: float(python("-c", importing)[2])), "s")
     show("aig --help", median(lambda: aig("--help")[0]), "s")

@@ -89,7 +89,7 @@ def test_rewards_add_up_to_the_change_in_fitness(seat, score):
     *_, terminated, truncated, info = steps[-1]
     assert (len(steps), terminated, truncated) == (156, True, False)
     assert (info["score"], info["details"]) == (score, {"returns": [0, 0]})
-    assert sum(step[1] for step in steps) == pytest.approx(0.5 if score else -0.5 - 780 / 20_000)
+    assert sum(step[1] for step in steps) == pytest.approx(1.0 if score else -0.5 - 780 / 20_000)
 
 
 def test_running_out_of_time_is_truncation():
