@@ -113,5 +113,5 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
 
 def test_without_dask_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(AigError, match=r"aig\[cluster\]"), open_executor(1, "127.0.0.1:1"):
+    with pytest.raises(AigError, match="pip install distributed"), open_executor(1, "127.0.0.1:1"):
         pass
