@@ -29,6 +29,13 @@ class Awkward(Agent[Pong]):
 """
 
 
+@pytest.fixture(autouse=True, scope="module")
+def on_however_slow_a_machine():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("aig.tournaments.report.page.HIGHLIGHT_SECONDS", 600.0)
+        yield
+
+
 class Highest(Game):
     commands = Choice(range(100))
 
