@@ -18,7 +18,7 @@ from aig.agents.neural.compiled.layout import FIXTURE, to_records
 from aig.agents.neural.genome import find_encoding
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
-from aig.core.learning import Architecture
+from aig.core.learning import Architecture, Encoding
 from aig.core.seeds import game_rng
 from aig.runtime.entrants import Entrant
 from aig.runtime.matches import Match
@@ -41,12 +41,15 @@ class Contest:
 
     def genome(self, weights: Floats, origin: dict[str, Any] | None = None) -> Genome:
         game_type = type(self.scenarios[0])
-        encoding = find_encoding(game_type, self.encoding)
-        return Genome(game_type, encoding, self.architecture, weights.tolist(), origin or {})
+        return Genome(game_type, self._encoding, self.architecture, weights.tolist(), origin or {})
+
+    @property
+    def _encoding(self) -> Encoding:
+        return find_encoding(type(self.scenarios[0]), self.encoding)
 
     @property
     def network(self) -> Network:
-        return Network.of(find_encoding(type(self.scenarios[0]), self.encoding), self.architecture)
+        return Network.of(self._encoding, self.architecture)
 
     @functools.cached_property
     def measures(self) -> tuple[str, ...]:
@@ -89,8 +92,7 @@ class Contest:
         game = self.scenarios[0]
         fixtures = np.tile(group.fixtures, len(genomes))
         fixtures["genome"] = np.repeat(np.arange(len(genomes)), len(group.fixtures))
-        encoding = find_encoding(type(game), self.encoding)
-        team = Team(encoding, self.network, np.ascontiguousarray(genomes))
+        team = Team(self._encoding, self.network, np.ascontiguousarray(genomes))
         return Batch(
             game,
             group.world,

@@ -13,7 +13,7 @@ import numpy as np
 
 from aig.agents.evolution.checkpoint import FILE_NAME, Generation
 from aig.agents.evolution.curve import curve_scene
-from aig.agents.evolution.evolution import Evolution, Hall, Progress
+from aig.agents.evolution.evolution import Evolution, Progress
 from aig.agents.evolution.interrupts import uninterrupted
 from aig.agents.evolution.report import Trial, try_out
 from aig.agents.evolution.resuming import open_run
@@ -125,7 +125,7 @@ def evolve(
                 ):
                     break
                 if now - saved >= CHECKPOINT_SECONDS:
-                    _save(evolution, folder, Hall(run.hall, run.hall_fitness))
+                    _save(evolution, folder)
                     saved = time.monotonic()
         except KeyboardInterrupt:
             if not len(run.hall):
@@ -133,24 +133,23 @@ def evolve(
             interrupted = True
         finally:
             if len(run.hall):
-                _save(evolution, folder, Hall(run.hall, run.hall_fitness))
+                _save(evolution, folder)
         return _conclude(evolution, folder, export, interrupted)
 
 
-def _save(evolution: Evolution, folder: Path, hall: Hall) -> None:
-    history = evolution.run.history
+def _save(evolution: Evolution, folder: Path) -> None:
+    run = evolution.run
     rows = [
         Generation._fields,
-        *(record._replace(seconds=round(record.seconds, 3)) for record in history),
+        *(record._replace(seconds=round(record.seconds, 3)) for record in run.history),
     ]
     with uninterrupted():
-        evolution.run.save(folder / FILE_NAME)
+        run.save(folder / FILE_NAME)
         write_atomically(
             folder / "history.csv", "".join(",".join(map(str, row)) + "\n" for row in rows)
         )
-        _with_origin(evolution, hall.genomes[0], fitness=float(hall.fitness[0])).save(
-            folder / "champion.json"
-        )
+        champion = _with_origin(evolution, run.hall[0], fitness=float(run.hall_fitness[0]))
+        champion.save(folder / "champion.json")
 
 
 def _conclude(

@@ -12,6 +12,7 @@ from typer import Option
 from aig.cli.options import GameName, JobCount, Json, Out, Scheduler, Settings
 from aig.cli.terminal import note, say, say_json, say_table
 from aig.core.errors import AigError
+from aig.core.replays.words import score_words
 from aig.core.text import plural
 
 if TYPE_CHECKING:
@@ -187,7 +188,7 @@ def _report(result: "EvolutionResult") -> None:
     if all(row["total"] == row["score"] for row in rows):
         hide.add("total")
     columns = [name for name in rows[0] if name not in hide]
-    table = [[row["name"], *(f"{round(row[name], 3):g}" for name in columns)] for row in rows]
+    table = [[row["name"], *(score_words(row[name]) for name in columns)] for row in rows]
     say_table(["The champion", *columns], table, right=range(1, len(columns) + 1))
     say(f"\nChampion: {result.champion}")
     if result.exported:

@@ -12,6 +12,7 @@ from aig.cli.options import GameName, Json, Seed, Settings
 from aig.cli.terminal import fault_text, note, say, say_json
 from aig.core.events import Event, Observer
 from aig.core.game import AnyGame
+from aig.core.replays.words import score_words
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
 from aig.core.text import plural, printable
@@ -71,7 +72,7 @@ def _report(game: AnyGame, result: MatchResult, as_json: bool) -> None:
 def result_line(game: AnyGame, result: MatchResult) -> str:
     scores = ", ".join(
         printable(player.name)
-        + (f" forfeits ({player.fault})" if player.fault else f" {round(player.score, 3):g}")
+        + (f" forfeits ({player.fault})" if player.fault else f" {score_words(player.score)}")
         for player in result.players
     )
     line = f"{scores} after {plural(result.frames, 'frame')}"
