@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from aig.agents.neural.agent import plain_genome
+from aig.agents.neural.compiled import can_compile
 from aig.core.game import AnyGame
 from aig.runtime.conduct import Limits
 from aig.runtime.entrants import Entrant
@@ -50,7 +51,9 @@ class Organiser:
         genomes = {number for number, each in entrants.items() if plain_genome(each.agent_type)}
         size = settings.rounds * len(settings.scenarios) * settings.seats
         self._done, self._total = 0, size * sum(map(len, self._blocks(lambda group: True)))
-        if size * sum(map(len, self._blocks(genomes.issuperset))) >= WORTH_COMPILING:
+        among_genomes = size * sum(map(len, self._blocks(genomes.issuperset)))
+        games = self._referee.scenarios.values()
+        if among_genomes >= WORTH_COMPILING and all(map(can_compile, games)):
             compiled = functools.partial(Referee.play_compiled, threads=executor.workers)
             self._play(self._blocks(genomes.issuperset), Jobs(), compiled, batch=2_000)
         else:

@@ -9,6 +9,7 @@ import attrs
 
 from aig.agents.neural import Genome
 from aig.agents.neural.agent import plain_genome
+from aig.agents.neural.compiled import play_genomes
 from aig.core.game import AnyGame
 from aig.core.replays.commands import CommandLog, pack_commands
 from aig.core.result import Fault, FaultKind, MatchResult
@@ -73,9 +74,7 @@ class Referee:
     def play_compiled(
         self, fixtures: Sequence[Fixture], threads: int
     ) -> tuple[list[Scoresheet], float]:
-        """Like `play`, for fixtures among genomes."""
-        from aig.agents.neural.compiled import play_genomes
-
+        """Like `play`, for fixtures among genomes in a game that can be compiled."""
         began = time.monotonic()
         genomes: dict[int, Genome] = {
             number: genome
@@ -88,8 +87,7 @@ class Referee:
             here = [each for each in fixtures if each.scenario == name]
             tables = [(seeds[each.round], [genomes[seat] for seat in each.seats]) for each in here]
             results = play_genomes(game, tables, threads)
-            if results is None:
-                return self.play(fixtures)
+            assert results is not None
             seeded, conduct = uses_chance(game), (Conduct(),) * game.seats
             for fixture, result in zip(here, results, strict=True):
                 seed, transcript = seeds[fixture.round], _transcript(result, None)

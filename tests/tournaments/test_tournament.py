@@ -1,4 +1,5 @@
 import csv
+import os
 import random
 import sys
 
@@ -29,6 +30,13 @@ def dice(tmp_path):
 
 def by_name(tournament):
     return {each.name: each for each in tournament.standings}
+
+
+def networks(game_type, count):
+    rng, encoding, shape = random.Random(0), game_type.encodings[0], Architecture(hidden=(4,))
+    size = Network.of(encoding, shape).size
+    weights = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(count)]
+    return [NeuralAgent.class_for(Genome(game_type, encoding, shape, each)) for each in weights]
 
 
 def test_the_shared_entries(shared):
@@ -129,10 +137,7 @@ def test_a_solo_game_compares_scenario_by_scenario():
 
 
 def test_compiled_matches_give_the_same_table_and_can_be_replayed(monkeypatch):
-    rng, encoding, shape = random.Random(0), Pong.encodings[0], Architecture(hidden=(4,))
-    size = Network.of(encoding, shape).size
-    weights = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(3)]
-    field = [NeuralAgent.class_for(Genome(Pong, encoding, shape, each)) for each in weights]
+    field = networks(Pong, 3)
     slow = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
     monkeypatch.setattr(organiser, "WORTH_COMPILING", 1)
     fast = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
@@ -140,6 +145,20 @@ def test_compiled_matches_give_the_same_table_and_can_be_replayed(monkeypatch):
     with open_results(fast.folder) as results:
         match = results.match(1)
         assert results.replay(match, QUICK_PONG).result == match.result
+
+
+def test_genomes_that_cannot_be_compiled_are_shared_among_the_workers(monkeypatch):
+    class Plain(Pong):
+        kernel = None
+
+        def details(self, state):
+            return {"process": os.getpid()}
+
+    monkeypatch.setattr(organiser, "WORTH_COMPILING", 1)
+    result = round_robin(Plain(**QUICK_PONG.options), networks(Plain, 2), rounds=1, jobs=2)
+    with open_results(result.folder) as results:
+        processes = [match.result.details["process"] for match in results.matches()]
+    assert len(processes) == 2 and os.getpid() not in processes
 
 
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
