@@ -92,13 +92,16 @@ class Arena:
     def step(self, actions: Mapping[int, Any]) -> dict[int, Feedback]:
         """Play on until a learner has to choose again. Actions and feedback are by seat."""
         episode = self._started()
-        for seat in episode.acting_learners():
+        choosing = episode.acting_learners()
+        for seat in choosing:
             if seat not in actions:
                 raise AigError(f"Seat {seat} acts now, so it needs an action.")
         for seat, action in actions.items():
             episode.learners[seat].command = command_of(self.game.commands, action)
         for _ in range(self._repeat):
             episode.advance()
+            if not set(episode.acting_learners()).issubset(choosing):
+                break  # the turn has passed to a learner who has not chosen yet
         return self._feedback()
 
     def picture(self) -> NDArray[np.uint8]:

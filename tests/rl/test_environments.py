@@ -131,8 +131,9 @@ def test_a_step_lasts_until_the_learners_next_turn():
     assert env.step(2)[1:4] == (-1, True, False)
 
 
-def test_in_parallel_an_action_out_of_turn_is_ignored():
-    env = parallel_env(Capped())
+@pytest.mark.parametrize("repeat", [1, 4])
+def test_in_parallel_an_action_out_of_turn_is_ignored(repeat):
+    env = parallel_env(Capped(), repeat=repeat)
     _, infos = env.reset(seed=0)
     assert [info["acting"] for info in infos.values()] == [True, False]
     assert env.step({"player_0": 1, "player_1": 2})[1] == {"player_0": 1, "player_1": 0}
