@@ -1,6 +1,8 @@
 """`aig list`"""
 
+import contextlib
 import inspect
+import sys
 import typing
 from typing import Annotated, Any, Literal
 
@@ -26,8 +28,10 @@ def list_(
 
     if game_name is None:
         _list_games(as_json)
-    else:
-        _list_game(load_game(game_name, settings or []), as_json)
+        return
+    with contextlib.redirect_stdout(sys.stderr):
+        game = load_game(game_name, settings or [])
+    _list_game(game, as_json)
 
 
 def _list_games(as_json: bool) -> None:

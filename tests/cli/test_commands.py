@@ -38,6 +38,12 @@ def test_list(aig):
     assert json.loads(aig("list tower --json").out)["listings"]
 
 
+def test_what_a_games_file_prints_stays_out_of_its_listing(aig, tmp_path):
+    write(tmp_path / "noisy.py", f"{DICE_GAME}\nprint('loading')")
+    printed = aig("list noisy.py --json")
+    assert (json.loads(printed.out)["name"], printed.err) == ("dice", "loading\n")
+
+
 @pytest.mark.parametrize("game", ["pong", "tower", "dice.py"])
 def test_a_starter_plays_and_is_never_overwritten(aig, tmp_path, game):
     write(tmp_path / "dice.py", DICE_GAME)
