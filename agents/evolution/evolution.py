@@ -16,6 +16,7 @@ from aig.agents.evolution.optimisers import Scores
 from aig.agents.evolution.optimisers.scores import Floats
 from aig.agents.evolution.rivals import Rival, find_rivals, genome_entrant
 from aig.agents.evolution.settings import OBJECTIVE, SELF, Settings
+from aig.agents.evolution.user_code import blaming
 from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
 from aig.agents.neural.reach import reach
@@ -60,7 +61,8 @@ class Evolution:
         self.schedule = Schedule(self.contest.scenarios, run.seed)
         self.objective = Objective(self.contest, settings)
         self.drills = find_drills(game, settings.drills) if settings.drills else None
-        self.optimiser = settings.optimiser_type(settings, self.contest.network.size)
+        with blaming("optimiser", settings.optimiser):
+            self.optimiser = settings.optimiser_type(settings, self.contest.network.size)
         self.optimiser.state = run.optimiser
 
         rivals = find_rivals(game, settings.opponents)
@@ -98,7 +100,9 @@ class Evolution:
         """Breed and score one generation. If it is interrupted, the run is as it was before."""
         run, began, number = self.run, time.perf_counter(), self.generation + 1
         self._frames = 0
-        genomes = self.optimiser.ask(np.random.default_rng(derive_seed(run.seed, "breed", number)))
+        rng = np.random.default_rng(derive_seed(run.seed, "breed", number))
+        with blaming("optimiser", self.settings.optimiser):
+            genomes = self.optimiser.ask(rng)
         cases = self._cases()
         scores = self._score(genomes, cases, self.settings.frame_limit)
         population = genomes[scores.ranking()]
@@ -110,7 +114,8 @@ class Evolution:
 
         last = run.history[-1] if run.history else Generation(0, 0, 0, 0, 0, 0, 0)
         with uninterrupted():
-            self.optimiser.tell(genomes, scores)
+            with blaming("optimiser", self.settings.optimiser):
+                self.optimiser.tell(genomes, scores)
             run.optimiser, run.contenders = self.optimiser.state, contenders
             run.hall, run.hall_fitness, run.past_champions = *hall, past_champions
             record = Generation(

@@ -11,7 +11,7 @@ import numpy as np
 from aig.agents.evolution.checkpoint import FILE_NAME, Checkpoint
 from aig.agents.evolution.founders import describe, load_founders
 from aig.agents.evolution.settings import SELF, SHAPE, Settings, choose_settings, shape_of
-from aig.agents.evolution.user_code import split_file
+from aig.agents.evolution.user_code import names_file
 from aig.agents.neural import Genome, Network
 from aig.agents.neural.genome import find_encoding
 from aig.core.errors import AigError
@@ -101,7 +101,7 @@ def _resume(
 def _names_code(game: AnyGame, name: str, value: Any) -> bool:
     if name == "opponents":
         return not {*value} <= {SELF, *registered_agents(type(game))}
-    return isinstance(value, str) and (value.startswith("<") or split_file(value) is not None)
+    return isinstance(value, str) and (value.startswith("<") or names_file(value))
 
 
 def _differing(before: Mapping[str, Any], settings: Settings, names: Iterable[str]) -> str:

@@ -9,7 +9,7 @@ import attrs
 
 from aig.agents.evolution.optimisers import OPTIMISERS, Optimiser, Tuning
 from aig.agents.evolution.optimisers.base import Part
-from aig.agents.evolution.user_code import find_function
+from aig.agents.evolution.user_code import find_code
 from aig.agents.neural.genome import Genome, find_encoding
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
@@ -91,7 +91,7 @@ class Settings(Tuning):
     def optimiser_type(self) -> type[Optimiser]:
         if isinstance(self.optimiser, str) and self.optimiser in OPTIMISERS:
             return OPTIMISERS[self.optimiser]
-        found = find_function("optimiser", self.optimiser, OPTIMISERS)
+        found = find_code("optimiser", self.optimiser, OPTIMISERS)
         if not (isinstance(found, type) and issubclass(found, Optimiser)):
             raise AigError(f"The optimiser {self.optimiser} is not a subclass of Optimiser.")
         return found

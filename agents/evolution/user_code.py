@@ -1,57 +1,78 @@
-"""Functions that users supply in place of ours."""
+"""Functions and classes that users supply in place of ours."""
 
-import runpy
+import contextlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from aig.core.errors import AigError, unknown
 from aig.core.files import read_bytes
 from aig.core.result import Fault
+from aig.runtime.games import split_class
+from aig.runtime.sources import Source, run_file, search_path
 
 Function = Callable[..., Any]
 
 
-def split_file(spec: object) -> tuple[str, str] | None:
-    """The file and the name in `file.py:name` or `file.py`, or None if `spec` is neither."""
-    path, _, name = str(spec).rpartition(":")
-    if path.lower().endswith(".py"):
-        return path, name
-    return (str(spec), "") if str(spec).lower().endswith(".py") else None
+def names_file(spec: object) -> bool:
+    """Whether `spec` is `file.py` or `file.py:name`."""
+    return split_class(str(spec))[0].lower().endswith(".py")
+
+
+def find_code(kind: str, spec: object, supplied: Iterable[str] = ()) -> Function:
+    """A function or class that is given as itself, or in a file: by default, the one named `kind`.
+
+    The file is run afresh each time, so that an edit takes effect in a notebook too.
+    """
+    if callable(spec):
+        return spec
+    if not names_file(spec):
+        raise unknown(kind, spec, [*supplied, "FILE.py[:NAME]"])
+    path, name = split_class(str(spec))
+    read_bytes(path, kind)
+    source = Source.of(Path(path))
+    outside, sys.path = sys.path, search_path(source.root)
+    try:
+        # Under the file's own name, a `random.py` would take the place of Python's.
+        module = run_file(source.path, f"aig_{kind}")
+    except (Exception, SystemExit) as error:
+        raise _failure(f"Cannot load {path}", error) from None
+    finally:
+        sys.path = outside
+    found: object = vars(module).get(name or kind)
+    if not callable(found):
+        raise AigError(f"{path} has no function {name or kind!r}. Name yours as {path}:NAME.")
+    return found
 
 
 def find_function(kind: str, spec: object, supplied: Iterable[str] = ()) -> Function:
-    """A function that is given as itself, or in a file: by default, the one named `kind`."""
-    if callable(spec):
-        return spec
-    if not (found := split_file(spec)):
-        raise unknown(kind, spec, [*supplied, "FILE.py[:NAME]"])
-    path, name = found[0], found[1] or kind
-    read_bytes(path, kind)
-    folder = str(Path(path).resolve().parent)
-    sys.path.insert(0, folder)
-    try:
-        function = runpy.run_path(path).get(name)
-    except (Exception, SystemExit) as error:
-        raise failure(f"Cannot load {path}", error) from None
-    finally:
-        sys.path.remove(folder)
-    if not callable(function):
-        raise AigError(f"{path} has no function {name!r}. Name yours as {path}:NAME.")
-    if isinstance(function, type):
+    """As `find_code`, but a function from a file fails as `blaming` does."""
+    function = find_code(kind, spec, supplied)
+    if function is spec:
         return function
 
     def guarded(*arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except Exception as error:
-            raise failure(f"The {kind} function in {path} failed", error) from None
+        except (Exception, SystemExit) as error:
+            raise _failure(f"The {kind} function in {spec} failed", error) from None
 
     return guarded
 
 
-def failure(what: str, error: BaseException) -> AigError:
+@contextlib.contextmanager
+def blaming(kind: str, spec: object) -> Iterator[None]:
+    """If `spec` names a file, turn a failure inside into a message about that file."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        if isinstance(error, AigError) or not names_file(spec):
+            raise
+        raise _failure(f"The {kind} in {spec} failed", error) from None
+
+
+def _failure(what: str, error: BaseException) -> AigError:
     """An error in the user's code, with their own lines and none of ours."""
     fault = Fault.from_error(error, 0)
     return AigError(f"{what}:\n{fault.traceback}{fault.message}")

@@ -173,6 +173,23 @@ def test_fitness_from_a_file_can_change_mid_run(tmp_path):
     assert small(6, out="run", fitness="default").history[-1].champion < 2
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_fitness_file_and_its_neighbour_work_as_windows_saves_them(tmp_path, encoding):
+    folder, neighbour = tmp_path / "mes idées", "words_" + encoding.replace("-", "_")
+    folder.mkdir()
+    code = f"from {neighbour} import WORD\r\ndef note(match):\r\n    return len(WORD + 'é')\r\n"
+    (folder / "durée 1.PY").write_bytes(code.encode(encoding))
+    (folder / f"{neighbour}.py").write_bytes("WORD = 'été'\r\n".encode(encoding))
+    assert small(1, fitness=f"{folder / 'durée 1.PY'}:note").history[0].best == 4
+    assert str(folder) not in sys.path
+
+
+def test_an_edited_fitness_file_is_noticed_whatever_its_name(tmp_path):
+    for generations, value in enumerate((2, 1), start=1):
+        (tmp_path / "statistics.py").write_text(f"def fitness(match): return {value}")
+        assert small(generations, out="run", fitness="statistics.py").history[-1].champion == value
+
+
 def test_scenario_weights_weigh_the_mean():
     game = Tower(mode="epic")
     result = evolve(
@@ -264,13 +281,22 @@ def test_two_runs_cannot_share_a_folder():
         ("--fitness mine.py:silent", "returned None, not a number"),
         ("--fitness mine.py:unknown", "no attribute 'points'"),
         ("--fitness mine.py:undefined", "NaN or infinite"),
+        ("--fitness mine.py:leave", "in mine.py:leave failed"),
+        ("--fitness mine.py:Faulty", "in mine.py:Faulty failed"),
+        ("--optimiser mine.py:silent", "not a subclass of Optimiser"),
+        ("--optimiser mine.py:Unfinished", "breed"),
+        ("--optimiser mine.py:Faulty", "ZeroDivisionError"),
     ],
 )
 def test_mistakes_are_named_and_leave_no_folder(tmp_path, capsys, flags, cause):
     (tmp_path / "mine.py").write_text(
         "def silent(match): pass\n"
         "def unknown(match): return match.points\n"
-        "def undefined(match): return float('nan')"
+        "def undefined(match): return float('nan')\n"
+        "def leave(match): raise SystemExit\n"
+        "from aig.agents.evolution import Optimiser\n"
+        "class Unfinished(Optimiser): pass\n"
+        "class Faulty(Optimiser): breed = keep = lambda *_: 1 / 0"
     )
     assert aig("pong", *FLAGS, "--generations", 1, "--out", "run", *flags.split()) == 2
     assert cause in capsys.readouterr().err
