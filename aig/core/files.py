@@ -97,6 +97,15 @@ def _too_deep(source: StrPath) -> AigError:
     return AigError(f"{source} is nested more than {MAX_NESTING} levels deep.")
 
 
+def as_json(data: object) -> str:
+    """Compact JSON. A game's scores and details may hold numpy's numbers and arrays."""
+    return json.dumps(
+        data,
+        separators=(",", ":"),
+        default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
+    )
+
+
 def header(kind: str, version: int) -> dict[str, Any]:
     """The keys with which each of our files says what it is."""
     return {"format": f"aig-{kind}", "version": version}

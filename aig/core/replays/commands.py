@@ -1,6 +1,5 @@
 """A match's commands in a few bytes, for replay files and for a tournament's results."""
 
-import json
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +8,7 @@ from aig.core.commands import Commands
 from aig.core.errors import AigError
 from aig.core.events import Event, Observer
 from aig.core.files import MAX_BYTES, parse_json
+from aig.core.files import as_json as as_json
 from aig.core.system import FRAMES, FramePlayed
 
 Frames = Sequence[Sequence[Any]]
@@ -48,15 +48,6 @@ def unpack_commands(commands: Commands[Any], packed: bytes) -> Frames:
     unpack = commands.unpack
     unpacked = [[None if each is None else unpack(each) for each in seat] for seat in seats]
     return list(zip(*unpacked, strict=True))
-
-
-def as_json(data: object) -> str:
-    """A game's scores and details may hold numpy's numbers and arrays."""
-    return json.dumps(
-        data,
-        separators=(",", ":"),
-        default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value),
-    )
 
 
 def squeeze(data: object) -> bytes:

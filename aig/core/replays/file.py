@@ -15,7 +15,7 @@ from aig.core import files, registry
 from aig.core.errors import AigError, about
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
-from aig.core.replays.commands import as_json, pack_commands, squeeze, unpack_commands, unsqueeze
+from aig.core.replays.commands import pack_commands, squeeze, unpack_commands, unsqueeze
 from aig.core.replays.recording import Output, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
 
@@ -35,7 +35,7 @@ def save_replays(replays: Sequence[Replay], path: StrPath) -> None:
         "game_file": _game_file(type(game)),
         "matches": [_match_json(replay) for replay in replays],
     }
-    data = json.loads(as_json(data))
+    data = json.loads(files.as_json(data))
     text = json.dumps(data | {"checksum": checksum(data)})
     if len(text) >= files.MAX_BYTES:
         raise AigError(f"Cannot write {path}: the limit is {files.MAX_BYTES // 2**20} MiB.")

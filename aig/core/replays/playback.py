@@ -8,7 +8,7 @@ from typing import Any
 from aig.core.agent import Agent
 from aig.core.errors import AigError, IllegalCommand
 from aig.core.events import Event, ObservationTarget, Observer
-from aig.core.replays.commands import as_json
+from aig.core.files import as_json
 from aig.core.replays.recording import STATE_INTERVAL, Output, Replay
 from aig.core.replays.states import StateCodec, UnfitState
 from aig.core.result import Forfeit, MatchResult, describe
