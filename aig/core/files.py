@@ -82,15 +82,22 @@ def parse_json(text: str, source: StrPath) -> Any:
         raise _too_deep(source) from None
     except ValueError:
         raise AigError(f"{source} holds a number with too many digits.") from None
-    level = [data]
+    if nests_too_deeply(data):
+        raise _too_deep(source)
+    return data
+
+
+def nests_too_deeply(data: object) -> bool:
+    """Whether `parse_json` refuses this data for its depth."""
+    level: list[Any] = [data]
     for _ in range(MAX_NESTING + 1):
-        containers = [each for each in level if isinstance(each, dict | list)]
+        containers = [each for each in level if isinstance(each, (dict, list, tuple))]
         if not containers:
-            return data
+            return False
         level = [
             item for each in containers for item in (each.values() if type(each) is dict else each)
         ]
-    raise _too_deep(source)
+    return True
 
 
 def _too_deep(source: StrPath) -> AigError:

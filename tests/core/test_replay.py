@@ -11,7 +11,7 @@ import attrs
 import pytest
 
 from aig import Agent, AigError, Observer, Recorder, load_replays, save_replays
-from aig.core.files import MAX_BYTES
+from aig.core.files import MAX_BYTES, MAX_NESTING
 from aig.core.replays.commands import squeeze, unsqueeze
 from aig.core.replays.file import checksum
 from aig.core.replays.playback import Playback, verify
@@ -126,6 +126,15 @@ def test_states_of_another_shape_are_passed_over():
     for each in (true, playback):
         each.seek(450)
     assert playback.state == true.state
+
+
+def test_a_state_that_is_too_deep_for_the_file_is_left_out(tmp_path):
+    states, deep = {}, 0
+    for depth in range(1, MAX_NESTING + 1):
+        states[depth] = deep = ("tuple", deep)
+    save_replays([attrs.evolve(record(Pong(), "idle", "idle"), states=states)], tmp_path / "r")
+    (replay,) = load_replays(tmp_path / "r")
+    assert list(replay.states) == list(range(1, MAX_NESTING - 1))
 
 
 def test_verifying_finds_other_commands_seeds_and_results():

@@ -75,6 +75,8 @@ def checksum(data: Mapping[str, Any]) -> str:
 
 def _match_json(replay: Replay) -> dict[str, Any]:
     game, result = replay.game, replay.result
+    # One state that could not be read back would cost the whole file, which plays without it.
+    states = [each for each in sorted(replay.states.items()) if not files.nests_too_deeply([each])]
     return {
         "options": game.portable_options(),
         "seed": replay.seed,
@@ -83,7 +85,7 @@ def _match_json(replay: Replay) -> dict[str, Any]:
         "details": dict(result.details),
         "commands": _as_text(pack_commands(game.commands, replay.commands)),
         "output": _as_text(squeeze(replay.output)),
-        "states": _as_text(squeeze(sorted(replay.states.items()))),
+        "states": _as_text(squeeze(states)),
     }
 
 
