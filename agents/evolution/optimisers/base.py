@@ -1,8 +1,10 @@
 """What all optimisers share."""
 
+import contextlib
 import functools
+import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -65,14 +67,14 @@ class Optimiser(ABC):
         self.tuning, self.genes = tuning, genes
         self.state: dict[str, NDArray[Any]] = {} if founders is None else {"founders": founders}
         rate = tuning.mutation_rate
-        self.initialise = _part(
+        self.initialise = self._part(
             "initialisation", tuning.initialisation, INITIALISATIONS, limit=tuning.gene_range
         )
-        self.select = _part("selection", tuning.selection, SELECTIONS)
-        self.recombine = _part(
+        self.select = self._part("selection", tuning.selection, SELECTIONS)
+        self.recombine = self._part(
             "recombination", tuning.recombination, RECOMBINATIONS, rate=tuning.crossover_rate
         )
-        self.mutate = _part(
+        self.mutate = self._part(
             "mutation",
             tuning.mutation,
             MUTATIONS,
@@ -129,11 +131,39 @@ class Optimiser(ABC):
         founders, count = self.genomes, self.tuning.population
         if not len(founders):
             return self.initialise(count, self.genes, rng)
+        if len(founders) >= count:
+            return founders.copy()
         copies = founders[np.arange(count - len(founders)) % len(founders)]
         return np.concatenate([founders, self.mutate(copies, rng)])
 
+    def _part(self, kind: str, part: Part, supplied: Mapping[str, Any], **rates: float) -> Function:
+        """A supplied function with its rates, or the user's with its answers checked."""
+        if isinstance(part, str) and part in supplied:
+            return functools.partial(supplied[part], **rates)
+        own = find_function(kind, part, supplied)
+        if kind == "selection":
+            return lambda scores, count, rng: _as_rows(own(scores, count, rng), count, scores)
+        return lambda *arguments: _as_genomes(own(*arguments), self.genes, kind)
 
-def _part(kind: str, part: Part, supplied: Mapping[str, Any], **rates: float) -> Callable[..., Any]:
-    if isinstance(part, str) and part in supplied:
-        return functools.partial(supplied[part], **rates)
-    return find_function(kind, part, supplied)
+
+def _as_rows(answer: Any, count: int, scores: Scores) -> NDArray[Any]:
+    size = len(scores.fitness)
+    with contextlib.suppress(ValueError):  # ragged lists
+        rows = np.asarray(answer)
+        is_whole = rows.shape == (count,) and rows.dtype.kind in "iu"
+        if is_whole and ((-size <= rows) & (rows < size)).all():
+            return rows
+    raise AigError(
+        f"The selection function must return {count} row numbers from 0 to {size - 1},"
+        f" not {reprlib.repr(answer)}."
+    )
+
+
+def _as_genomes(answer: Any, genes: int, kind: str) -> NDArray[Any]:
+    with contextlib.suppress(ValueError):  # ragged lists
+        genomes = np.asarray(answer)
+        if genomes.shape[1:] == (genes,) and genomes.dtype.kind in "biuf":
+            return genomes
+    is_array = isinstance(answer, np.ndarray)
+    given = f"an array of shape {answer.shape}" if is_array else reprlib.repr(answer)
+    raise AigError(f"The {kind} function must return rows of {genes} genes, not {given}.")

@@ -137,6 +137,27 @@ def test_every_part_can_be_replaced():
     assert run(Generational(tuning, 1), range(2)).genomes.tolist() == [[21.5], [21.5]]
 
 
-def test_a_part_that_gives_the_wrong_shape_is_told_so():
-    with pytest.raises(AigError, match="rows of 3 genes"):
-        run(Generational(Tuning(initialisation=lambda *_: np.zeros(5)), 3), range(1))
+@pytest.mark.parametrize(
+    ("kind", "answer", "cause"),
+    [
+        ("initialisation", np.zeros(5), "rows of 3 genes"),
+        ("initialisation", [[1, 2, 3], [1]], "rows of 3 genes"),
+        ("mutation", None, "rows of 3 genes, not None"),
+        ("mutation", np.zeros((2, 4)), r"not an array of shape \(2, 4\)"),
+        ("recombination", None, "rows of 3 genes"),
+        ("selection", None, "4 row numbers from 0 to 3"),
+        ("selection", [0, 1], "4 row numbers"),
+        ("selection", [0, 1, 2, 4], "4 row numbers"),
+        ("selection", [0.5] * 4, "4 row numbers"),
+    ],
+)
+def test_a_part_that_gives_a_wrong_answer_is_told_so(kind, answer, cause):
+    tuning = Tuning(population=4, **{kind: lambda *_: answer})
+    with pytest.raises(AigError, match=f"The {kind} function must return .*{cause}"):
+        run(Generational(tuning, 3), range(2))
+
+
+def test_founders_that_fill_the_population_are_not_mutated():
+    tuning = Tuning(population=2, mutation=lambda genomes, rng: [row + 1 for row in genomes])
+    founders = np.eye(2)
+    assert np.array_equal(Generational(tuning, 2, founders).ask(np.random.default_rng(0)), founders)
