@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import numbers
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -92,6 +93,10 @@ def evolve(
         seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_between("seconds", seconds, 0, 10**9)
+    if target is not None and not isinstance(target, numbers.Real):
+        raise AigError(f"target must be a number, not {target!r}.")
+    if seed is not None and not isinstance(seed, int):
+        raise AigError(f"seed must be a whole number, not {seed!r}.")
     require_whole("export", export, 0, 100_000)
     start = [start] if isinstance(start, str | os.PathLike | Genome) else start
 

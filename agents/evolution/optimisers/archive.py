@@ -26,7 +26,8 @@ class Archive(Optimiser):
     def keep(self, genomes: Floats, scores: Scores) -> None:
         if not scores.niches.size:
             raise AigError("The archive needs niches: measures to tell genomes apart by.")
-        if "genomes" in self.state:
+        # Scores on other cases do not compare. Self-play's first generation may have fewer.
+        if "genomes" in self.state and self.scores.cases.shape[1] == scores.cases.shape[1]:
             # Newcomers go first and so win ties, which lets a niche drift across a plateau.
             genomes = np.concatenate([genomes, self.genomes])
             scores = Scores(*map(np.concatenate, zip(scores, self.scores, strict=True)))

@@ -125,24 +125,20 @@ def test_a_match_that_no_seed_affects_is_played_once():
         assert len(Schedule([game], 0).rounds(10, [[find_entrant(game, rival)]])) == matches
 
 
+def test_the_archive_plays_itself_where_no_seed_matters():
+    settings = {"optimiser": "archive", "niches": {"returns": 1}, "opponents": "self", "rounds": 3}
+    assert small(3, Pong(serve="classic"), **settings).generations == 3
+
+
+@pytest.mark.parametrize("changes", [{"seed": 1.5}, {"seed": np.int64(1)}, {"target": "1"}])
+def test_a_wrong_seed_or_target_is_refused_before_training(changes):
+    with pytest.raises(AigError, match=f"{next(iter(changes))} must be a"):
+        small(on_generation=pytest.fail, **changes)
+
+
 def test_the_command_leaves_a_champion_a_history_and_the_top_few(tmp_path, capsys):
-    assert (
-        aig(
-            "pong",
-            *FLAGS,
-            "--generations",
-            4,
-            "--hidden",
-            "5,4",
-            "--no-bias",
-            "--export",
-            3,
-            "--seed",
-            7,
-            "--json",
-        )
-        == 0
-    )
+    flags = "--generations 4 --hidden 5,4 --no-bias --export 3 --seed 7 --json"
+    assert aig("pong", *FLAGS, *flags.split()) == 0
     printed = json.loads(capsys.readouterr().out)
     (folder,) = (tmp_path / "runs").iterdir()
     assert (printed["generations"], printed["evaluations"]) == (4, 32)
