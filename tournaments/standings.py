@@ -53,6 +53,11 @@ class Tally(NamedTuple):
     draws: int
     losses: int
 
+    @property
+    def share(self) -> float:
+        """Of the points, from 0 to 1."""
+        return (self.wins + self.draws / 2) / sum(self)
+
 
 @attrs.frozen
 class Table:

@@ -94,7 +94,10 @@ def _show(result: "Tournament") -> None:
         say("~ too close to call against the next in the table")
     if len(standings) <= MAX_CROSS_TABLE:
         say()
-        _show_scores(result) if is_solo else _show_cross_table(result)
+        if is_solo:
+            _show_scores(result)
+        else:
+            _show_cross_table(result)
     for each in standings:
         if each.first_fault:
             say(f"\n{fault_text(each.name, each.first_fault)}")
@@ -120,7 +123,7 @@ def _show_cross_table(result: "Tournament") -> None:
 
     def share(name: str, other: str) -> str:
         tally = result.tallies.get((name, other))
-        return f"{100 * (tally.wins + tally.draws / 2) / sum(tally):.0f}" if tally else "-"
+        return f"{100 * tally.share:.0f}" if tally else "-"
 
     places = range(1, len(names) + 1)
     rows = [

@@ -122,10 +122,9 @@ def _rows(table: Table, survey: Survey) -> Iterator[list[Square | None]]:
         tally = table.tallies.get((names[row], names[column]))
         if tally is None:
             return None
-        share = (tally.wins + tally.draws / 2) / sum(tally)
         match = survey.typical[min(row, column), max(row, column)]
         facts = f"won {tally.wins}, drew {tally.draws}, lost {tally.losses}"
-        return Square(f"{100 * share:.0f}", round(_SHADES * share), match, facts)
+        return Square(f"{100 * tally.share:.0f}", round(_SHADES * tally.share), match, facts)
 
     places = range(len(names))
     return ([square(row, column) for column in places] for row in places)

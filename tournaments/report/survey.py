@@ -79,7 +79,7 @@ class Survey:
             gap = abs(players[0].score - self._table.scores[players[0].name, fixture.scenario])
         else:
             tally = self._table.tallies[players[0].name, players[1].name]
-            gap = abs((points(*players) or 0) - (tally.wins + tally.draws / 2) / sum(tally))
+            gap = abs((points(*players) or 0) - tally.share)
         return not match.result.frames, round(gap, 6), fixture.round, players[0].name
 
     def highlights(self) -> list[int]:
