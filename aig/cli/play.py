@@ -9,10 +9,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from aig.cli.options import GameName, Json, Seed, Settings
-from aig.cli.terminal import fault_text, note, say, say_json
+from aig.cli.terminal import fault_text, note, say, say_json, scores_text
 from aig.core.events import Event, Observer
 from aig.core.game import AnyGame
-from aig.core.replays.words import score_words
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
 from aig.core.text import plural, printable
@@ -66,16 +65,11 @@ def _report(game: AnyGame, result: MatchResult, as_json: bool) -> None:
     if as_json:
         say_json(result.to_json() | {"scenario": game.scenario})
     else:
-        say(result_line(game, result))
+        say(_result_line(game, result))
 
 
-def result_line(game: AnyGame, result: MatchResult) -> str:
-    scores = ", ".join(
-        printable(player.name)
-        + (f" forfeits ({player.fault})" if player.fault else f" {score_words(player.score)}")
-        for player in result.players
-    )
-    line = f"{scores} after {plural(result.frames, 'frame')}"
+def _result_line(game: AnyGame, result: MatchResult) -> str:
+    line = f"{scores_text(result)} after {plural(result.frames, 'frame')}"
     if result.winner is not None:
         line += f": {printable(result.players[result.winner].name)} wins"
     if remark := game.remark(result):

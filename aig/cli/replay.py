@@ -11,13 +11,13 @@ import attrs
 from typer import Argument, Exit, Option
 
 from aig.cli.options import Json
-from aig.cli.terminal import note, say, say_json, say_table
+from aig.cli.terminal import note, say, say_json, say_table, scores_text
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
 from aig.core.replays.file import load_replays, recorded_game_file, save_replays
 from aig.core.replays.playback import Playback, verify
 from aig.core.replays.recording import Replay
-from aig.core.replays.words import command_words, score_words
+from aig.core.replays.words import command_words
 from aig.core.result import MatchResult
 from aig.core.text import plural
 
@@ -57,7 +57,7 @@ def replay(
     record: Annotated[Path | None, _flag("FILE", "Save the matches as a replay file.")] = None,
     gif: Annotated[Path | None, _flag("FILE", "Draw a GIF. This needs no display.")] = None,
     width: Annotated[int, _flag("PIXELS", "The GIF's width.")] = 480,
-    fps: Annotated[float, _flag("N", "The GIF's pictures a second, at most.")] = 20,
+    fps: Annotated[float, _flag("N", "The GIF's pictures a second, roughly.")] = 20,
     speed: Annotated[float, _flag("X", "How much faster than life the GIF runs.")] = 1,
     start: Annotated[int, _flag("FRAME", "Where the GIF starts.")] = 0,
     stop: Annotated[int | None, _flag("FRAME", "Where the GIF stops.")] = None,
@@ -173,7 +173,8 @@ def _list(entries: Sequence[_Entry], as_json: bool) -> None:
             say_json(_json(each))
         return
     rows = [
-        [each.number, each.scenario, f"{each.result.frames:,}", _scores(each)] for each in entries
+        [each.number, each.scenario, f"{each.result.frames:,}", scores_text(each.result)]
+        for each in entries
     ]
     has_scenarios = any(each.scenario for each in entries)
     say_table(["Match", "Scenario" * has_scenarios, "Frames", "Result"], rows, right={0, 2})
@@ -182,13 +183,6 @@ def _list(entries: Sequence[_Entry], as_json: bool) -> None:
 def _json(entry: _Entry) -> dict[str, Any]:
     facts = {"match": entry.number, "scenario": entry.scenario, "seed": entry.seed}
     return facts | entry.result.to_json()
-
-
-def _scores(entry: _Entry) -> str:
-    return ", ".join(
-        f"{each.name} " + (f"forfeits ({each.fault})" if each.fault else score_words(each.score))
-        for each in entry.result.players
-    )
 
 
 def _show(replays: Sequence[Replay]) -> None:

@@ -6,7 +6,8 @@ import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from aig.core.replays.commands import as_json
-from aig.core.result import Fault
+from aig.core.replays.words import score_words
+from aig.core.result import Fault, MatchResult
 from aig.core.text import printable
 
 
@@ -42,6 +43,14 @@ def say_table(
         line = "  ".join(cells).rstrip()
         is_heading = columns and number == 0 and sys.stdout.isatty() and sys.platform != "win32"
         print(f"\x1b[1m{line}\x1b[0m" if is_heading else line)
+
+
+def scores_text(result: MatchResult) -> str:
+    return ", ".join(
+        printable(player.name)
+        + (f" forfeits ({player.fault})" if player.fault else f" {score_words(player.score)}")
+        for player in result.players
+    )
 
 
 def fault_text(name: str, fault: Fault) -> str:
