@@ -35,7 +35,6 @@ class Pairing:
     def __init__(
         self, group: Group, scenarios: Sequence[str], rounds: int, earlier: Iterable[MatchRecord]
     ) -> None:
-        self.group = group
         orders = list(itertools.permutations(group))
         self._slots = [(seats, scenario) for scenario in scenarios for seats in orders]
         self.size = rounds * len(self._slots)

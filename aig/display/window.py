@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from aig.core.errors import AigError
 from aig.core.scene import BACKGROUND, INK, Circle, Rect, seat_colour
@@ -38,7 +38,7 @@ class Input(NamedTuple):
 
 
 class Window:
-    """A resizable window, for a `with` block. Escape closes it, and F11 fills the screen."""
+    """A resizable window. Escape closes it, and F11 fills the screen."""
 
     def __init__(self) -> None:
         _start_video()
@@ -54,12 +54,6 @@ class Window:
         self._title = ""
         self.held: set[str] = set()
         self._shown_at = time.perf_counter()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self.closed = True

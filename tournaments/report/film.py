@@ -31,8 +31,7 @@ def shoot(replay: Replay) -> str:
         playback.seek(frame)
         if frame % stride == 0 or frame == playback.last:
             stills.append(camera.still())
-        if playback.events:
-            log += [(frame, None, str(event)) for event in playback.events]
+        log += [(frame, None, str(event)) for event in playback.events]
         for _, seat, text in playback.output:
             log += [(frame, seat, line) for line in text.splitlines()]
     players = [
