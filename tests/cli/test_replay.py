@@ -11,7 +11,6 @@ from PIL import Image
 
 from aig import load_replays
 from aig.agents.neural import Genome, Network
-from aig.cli import main
 from aig.games.pong import Pong
 
 ROOT = Path(__file__).parents[2]
@@ -27,21 +26,6 @@ class Talker(Agent[Pong]):
 """
 
 
-@pytest.fixture
-def aig(tmp_path, monkeypatch, capsys):
-    """Run a command in an empty folder, expect an exit status, and give all that it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(line, status=0):
-        with pytest.raises(SystemExit) as stop:
-            main(line.split())
-        printed = capsys.readouterr()
-        assert stop.value.code == status, printed.err
-        return printed.err if status == 2 else printed.out
-
-    return run
-
-
 def save_genome(path, weight):
     encoding = Pong.encodings[0]
     size = Network.of(encoding, encoding.architecture).size
@@ -54,25 +38,24 @@ def test_a_replay_needs_no_agent_and_keeps_its_output(aig):
     Path("talker.py").write_text(TALKER)
     aig("play pong talker.py --record match.json")
     Path("talker.py").unlink()
-    assert aig("replay match.json --verify") == "Verified 1 of 1 match.\n"
-    assert "frame 2: talker prints hello \\x1b[31m\nframe 2: talker: go up\n" in aig(
-        "replay match.json --narrate"
-    )
-    assert json.loads(aig("replay match.json --json"))["players"][0]["fault"] == "exception"
+    assert aig("replay match.json --verify").out == "Verified 1 of 1 match.\n"
+    story = aig("replay match.json --narrate").out
+    assert "frame 2: talker prints hello \\x1b[31m\nframe 2: talker: go up\n" in story
+    assert json.loads(aig("replay match.json --json").out)["players"][0]["fault"] == "exception"
 
 
 def test_one_file_holds_every_level(aig):
     played = [
-        json.loads(line) for line in aig("play tower veteran --record all --json").splitlines()
+        json.loads(line) for line in aig("play tower veteran --record all --json").out.splitlines()
     ]
-    checked = [json.loads(line) for line in aig("replay all --verify --json").splitlines()]
+    checked = [json.loads(line) for line in aig("replay all --verify --json").out.splitlines()]
     assert len(checked) == 9
     assert all(now.items() >= then.items() for now, then in zip(checked, played, strict=True))
     assert all(each["verified"] for each in checked)
     aig("replay all --match 2 --gif two.gif --width 100")
     with Image.open("two.gif") as gif:
         assert gif.n_frames == played[1]["frames"] + 1
-    assert "holds 9 matches" in aig("replay all --match 10", status=2)
+    assert "holds 9 matches" in aig("replay all --match 10", status=2).err
 
 
 def test_a_replay_holds_its_own_track_or_tower(aig):
@@ -82,26 +65,26 @@ def test_a_replay_holds_its_own_track_or_tower(aig):
     aig("play tower brawler --set tower=mine.txt --record climb")
     Path("mine.json").unlink()
     Path("mine.txt").unlink()
-    assert aig("replay drive --verify").startswith("Verified 1 of 1")
-    assert aig("replay climb --verify").startswith("Verified")
+    assert aig("replay drive --verify").out.startswith("Verified 1 of 1")
+    assert aig("replay climb --verify").out.startswith("Verified")
 
 
 @pytest.mark.parametrize(
     "command",
     [
         "play pile.py guesser --record place",
-        "tournament pile.py --in-process --rounds 1 --out place",
+        "tournament pile.py guesser guesser --in-process --rounds 1 --out place",
     ],
 )
 def test_a_users_game_is_run_only_if_unchanged_or_named(aig, command, monkeypatch):
     game = Path(shutil.copy(ROOT / "examples" / "nim.py", "pile.py"))
     monkeypatch.setitem(sys.modules, "pile", None)
     monkeypatch.delitem(sys.modules, "pile")
-    aig(command.replace("tournament pile.py", "tournament pile.py guesser guesser"))
+    aig(command)
     aig("replay place --verify")
     del sys.modules["pile"]
     game.write_text(game.read_text() + "\nopen('ran', 'w').close()\n")
-    assert "--game FILE" in aig("replay place --verify", status=2)
+    assert "--game FILE" in aig("replay place --verify", status=2).err
     assert not Path("ran").exists()
     aig("replay place --verify --game pile.py")
     assert Path("ran").exists()
@@ -112,18 +95,18 @@ def test_any_match_of_a_tournament_is_listed_and_replayed(aig):
     save_genome("two.json", -0.2)
     aig("tournament pong idle one.json two.json --rounds 1 --jobs 1 --out class")
     Path("one.json").unlink()
-    assert len(aig("replay class").splitlines()) == 1 + 6
-    assert aig("replay class/results.sqlite --verify") == "Verified 6 of 6 matches.\n"
-    first, _ = map(json.loads, aig("replay class one two --json").splitlines())
+    assert len(aig("replay class").out.splitlines()) == 1 + 6
+    assert aig("replay class/results.sqlite --verify").out == "Verified 6 of 6 matches.\n"
+    first, _ = map(json.loads, aig("replay class one two --json").out.splitlines())
     aig(f"replay class --match {first['match']} --record best.json")
     assert load_replays("best.json")[0].result.to_json().items() <= first.items()
-    assert "--match N" in aig("replay class --gif all.gif", status=2)
-    assert "Did you mean 'idle'" in aig("replay class idel", status=2)
+    assert "--match N" in aig("replay class --gif all.gif", status=2).err
+    assert "Did you mean 'idle'" in aig("replay class idel", status=2).err
 
     with sqlite3.connect("class/results.sqlite") as database:
         database.execute("UPDATE matches SET frames = 3 WHERE id = ?", [first["match"]])
     database.close()
-    assert f"Match {first['match']} differs" in aig("replay class --verify", status=1)
+    assert f"Match {first['match']} differs" in aig("replay class --verify", status=1).out
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -134,7 +117,7 @@ def test_without_a_display_it_points_to_gifs(aig, command, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
     aig("play pong idle --record r")
-    message = aig(command, status=2)
+    message = aig(command, status=2).err
     assert "no display" in message
     assert "--gif" in message
     assert not Path("runs").exists()
@@ -143,14 +126,14 @@ def test_without_a_display_it_points_to_gifs(aig, command, monkeypatch):
 def test_mistakes_are_named(aig):
     Path("mine.py").write_text(TALKER)
     Path("empty").mkdir()
-    assert "is not a replay" in aig("play pong idle --record mine.py", status=2)
-    assert "Cannot write empty" in aig("play pong idle --record empty", status=2)
-    assert "no replay file" in aig("replay absent", status=2)
-    assert "no results" in aig("replay empty", status=2)
+    assert "is not a replay" in aig("play pong idle --record mine.py", status=2).err
+    assert "Cannot write empty" in aig("play pong idle --record empty", status=2).err
+    assert "no replay file" in aig("replay absent", status=2).err
+    assert "no results" in aig("replay empty", status=2).err
     aig("play pong idle --record r")
-    assert "must end in .gif" in aig("replay r --gif mine.py", status=2)
-    assert "width must be" in aig("replay r --gif r.gif --width 0", status=2)
-    assert "cannot start" in aig("replay r --gif r.gif --start 99999", status=2)
+    assert "must end in .gif" in aig("replay r --gif mine.py", status=2).err
+    assert "width must be" in aig("replay r --gif r.gif --width 0", status=2).err
+    assert "cannot start" in aig("replay r --gif r.gif --start 99999", status=2).err
     assert Path("mine.py").read_text() == TALKER
 
 
