@@ -39,7 +39,8 @@ def test_a_rising_fitness_rises():
     assert high > low
 
 
-def test_a_run_leaves_its_curve(tmp_path):
+def test_a_run_leaves_its_curve(tmp_path, monkeypatch):
+    monkeypatch.setattr("aig.agents.evolution.report.PYTHON_MATCHES", 2)
     example = Path(__file__).parents[3] / "examples" / "fog.py"
     game = load_game(shutil.copy(example, tmp_path / "haze.py"))  # a module that no test has had
     evolve(game, generations=2, population=4, rounds=1, validation=2, jobs=1, out=tmp_path / "run")
