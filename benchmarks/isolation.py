@@ -15,7 +15,7 @@ import psutil
 from aig.games.pong import Pong
 from aig.runtime.conduct import DEFAULT_LIMITS
 from aig.runtime.entrants import find_entrants
-from aig.runtime.isolation import open_isolation
+from aig.runtime.isolation.lodge import open_isolation
 from aig.runtime.matches import play_match
 from aig.tournaments import round_robin
 

@@ -11,7 +11,7 @@ from aig.core.result import Fault, PlayerResult
 from aig.runtime.conduct import DEFAULT_LIMITS, Limits
 from aig.runtime.entrants import Spec, find_entrant, find_entrants
 from aig.runtime.games import as_agents_import_it
-from aig.runtime.isolation import open_isolation
+from aig.runtime.isolation.lodge import open_isolation
 from aig.tournaments.organiser import Organiser, Progress
 from aig.tournaments.records import Fixture, MatchRecord, points
 from aig.tournaments.roster import enrol

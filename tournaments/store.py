@@ -10,8 +10,8 @@ from typing import Any
 import attrs
 
 from aig.core.errors import AigError
-from aig.core.files import header
-from aig.core.replays.commands import as_json, squeeze
+from aig.core.files import as_json, header
+from aig.core.replays.commands import squeeze
 from aig.tournaments.records import EntrantRecord, MatchRecord, Settings, Version
 from aig.tournaments.results import (
     FILE_NAME,

@@ -18,7 +18,7 @@ from aig.runtime.conduct import DEFAULT_LIMITS, Limits
 from aig.runtime.entrants import Entrant, Spec, find_entrants
 from aig.runtime.folders import claim_folder
 from aig.runtime.games import as_agents_import_it, describe_game, game_file
-from aig.runtime.isolation import open_isolation
+from aig.runtime.isolation.lodge import open_isolation
 from aig.runtime.jobs import Jobs, open_executor
 from aig.tournaments.organiser import Organiser, Progress
 from aig.tournaments.records import Settings

@@ -35,7 +35,7 @@ def check(
     """Try a submission as a tournament would. Exit with 1 if it faults."""
     from aig.runtime.entrants import find_entrants
     from aig.runtime.games import load_game
-    from aig.runtime.isolation import open_isolation
+    from aig.runtime.isolation.lodge import open_isolation
     from aig.tournaments import checks
     from aig.tournaments.tournament import MAX_ROUNDS, require_programs
 

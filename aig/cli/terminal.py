@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from aig.core.replays.commands import as_json
+from aig.core.files import as_json
 from aig.core.replays.words import score_words
 from aig.core.result import Fault, MatchResult
 from aig.core.text import printable

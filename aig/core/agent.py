@@ -60,6 +60,22 @@ class Agent(ABC, Generic[GameT]):
 AnyAgent = Agent[Any]
 
 
+class Remote(Agent[Any]):
+    """An agent that decides elsewhere. In a frame, all are shown before any is waited for."""
+
+    @abstractmethod
+    def show(self, sight: Any, frame: int) -> None:
+        """Let it start on a decision. Whatever goes wrong is for `answer` to raise."""
+
+    @abstractmethod
+    def answer(self) -> Any:
+        """Wait for the command."""
+
+    def decide(self, state_view: "StateView[Any]", dt: float) -> Any:
+        self.show(state_view.sight, state_view.frame)
+        return self.answer()
+
+
 def agent_name(agent_type: type[AnyAgent]) -> str:
     """The name that a class was registered under, or else its own."""
     return str(vars(agent_type).get("_registered_name", agent_type.__name__))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 import attrs
 
-from aig.core.agent import Agent, AnyAgent, agent_name, require_plays, seat_agent
+from aig.core.agent import Agent, AnyAgent, Remote, agent_name, require_plays, seat_agent
 from aig.core.errors import AigError
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import AnyGame, Game
@@ -170,10 +170,13 @@ class GameSystem:
             game.view_type,
             game.dt,
         )
-        players = [
-            (seat.index, agent.decide, seat)
+        players: list[tuple[int, Seat, Any, Any]] = [
+            (seat.index, seat, agent.show, agent.answer)
+            if isinstance(agent, Remote)
+            else (seat.index, seat, None, agent.decide)
             for agent, seat in zip(self._agents, self._seats, strict=True)
         ]
+        any_remote = any(isinstance(agent, Remote) for agent in self._agents)
         takes_turns = type(game).acting_seats is not Game.acting_seats
         legal = game.commands.always_legal if type(game).objection is Game.objection else None
         watched = events.has_spectator(FRAMES)
@@ -191,12 +194,17 @@ class GameSystem:
             if faults:
                 acting = [player for player in acting if player[0] not in faults]
             commands = nobody.copy()
-            for index, decide, seat in acting:
-                state_view = view()  # as self.view(index) does, without two calls
-                state_view._sight = observe(state, index)
-                state_view._frame, state_view._seat = frame, seat
+            if any_remote:
+                for index, _, show, _ in acting:
+                    if show:
+                        show(observe(state, index), frame)
+            for index, seat, show, decide in acting:
+                if not show:
+                    state_view = view()  # as self.view(index) does, without two calls
+                    state_view._sight = observe(state, index)
+                    state_view._frame, state_view._seat = frame, seat
                 try:
-                    command = decide(state_view, dt)
+                    command = decide() if show else decide(state_view, dt)
                     if type(command) is not legal:
                         command = game.check_command(state, index, command)
                     commands[index] = command

@@ -16,7 +16,7 @@ from aig.core.registry import read_agent_file, registered_agents
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import Footprint, Limits
 from aig.runtime.games import game_file, split_class
-from aig.runtime.isolation import Breakdown, lodge_for
+from aig.runtime.isolation.lodge import Breakdown, lodge_for
 from aig.runtime.places import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
 from aig.runtime.residents import Resident, inspect_here
 from aig.runtime.sources import Source, read_code

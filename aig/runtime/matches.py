@@ -15,7 +15,10 @@ from aig.core.system import GameSystem, stops_everything
 from aig.runtime.chance import Dice, borrowed_generators, used_rng
 from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.entrants import Entrant
-from aig.runtime.isolation import Proxy, lodge_for, on_one_core
+from aig.runtime.isolation.lodge import lodge_for
+from aig.runtime.isolation.processes import on_one_core
+from aig.runtime.isolation.proxy import Proxy
+from aig.runtime.isolation.warden import Warden
 from aig.runtime.residents import Resident
 
 
@@ -50,6 +53,7 @@ class Match:
         self._entrants = entrants
         self._limits = limits
         self._players: list[_Player] = []
+        self._wardens: list[Warden] = []
 
     def __enter__(self) -> "Match":
         with contextlib.ExitStack() as stack:
@@ -63,6 +67,7 @@ class Match:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+        self._wardens.clear()
 
     @property
     def conduct(self) -> tuple[Conduct, ...]:
@@ -92,6 +97,8 @@ class Match:
                 return _Player(_Absent(forfeit.fault))
             stack.callback(warden.process.close)
             stack.enter_context(on_one_core(warden.process.vitals.pid))
+            warden.neighbours = self._wardens
+            self._wardens.append(warden)
             proxy = Proxy(game, warden, seed)
             return _Player(proxy, lambda: warden.drew, warden.conduct, warden.footprint)
         try:

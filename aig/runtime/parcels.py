@@ -9,7 +9,6 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import attrs
-import cloudpickle
 
 from aig.runtime.sources import Source, import_source, source_of
 
@@ -28,11 +27,25 @@ class Parcel:
 
     @classmethod
     def of(cls, thing: object) -> "Parcel":
+        import cloudpickle  # which an agent's process does without
+
+        modules: dict[str, Source] = {}
+        sources: set[Source] = set()
+
+        class Packer(cloudpickle.Pickler):  # type: ignore[misc]
+            def reducer_override(self, part: object) -> Any:
+                if isinstance(part, Source):
+                    sources.add(part)
+                    return _arrived, (str(part.root), part.entry, part.owns_root)
+                if isinstance(part, type | FunctionType | ModuleType):
+                    name = part.__name__ if isinstance(part, ModuleType) else part.__module__
+                    if name and (source := source_of(name)):
+                        modules[name] = source
+                return super().reducer_override(part)
+
         buffer = io.BytesIO()
-        packer = _Packer(buffer)
-        packer.dump(thing)
-        sources = frozenset([*packer.sources, *packer.modules.values()])
-        return cls(buffer.getvalue(), packer.modules, sources)
+        Packer(buffer).dump(thing)
+        return cls(buffer.getvalue(), modules, frozenset([*sources, *modules.values()]))
 
     def open(self) -> Any:
         for name, source in self.modules.items():
@@ -51,20 +64,3 @@ def _arrived(root: Path | str, entry: str, owns_root: bool) -> Source:
     if luggage is None or source.root.is_relative_to(luggage):
         return source
     return attrs.evolve(source, root=Path(luggage, luggage_label(source)))
-
-
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file)
-        self.modules: dict[str, Source] = {}
-        self.sources: set[Source] = set()
-
-    def reducer_override(self, thing: object) -> Any:
-        if isinstance(thing, Source):
-            self.sources.add(thing)
-            return _arrived, (str(thing.root), thing.entry, thing.owns_root)
-        if isinstance(thing, type | FunctionType | ModuleType):
-            name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
-            if name and (source := source_of(name)):
-                self.modules[name] = source
-        return super().reducer_override(thing)

@@ -2,18 +2,20 @@ import os
 import signal
 import subprocess
 import sys
-from collections import namedtuple
 
+import attrs
 import psutil
 import pytest
 
 from aig.core.replays.commands import CommandLog
 from aig.games.car import Car
+from aig.games.pong import Pong
 from aig.games.tower import Tower
 from aig.runtime.conduct import MAX_OUTPUT, OUTPUT_CUT, Limits
 from aig.runtime.entrants import fill_seats, find_entrants
 from aig.runtime.games import load_game
-from aig.runtime.isolation import lodge, open_isolation, wire
+from aig.runtime.isolation import lodge, proxy
+from aig.runtime.isolation.lodge import open_isolation
 from aig.runtime.matches import play_match
 from tests.runtime.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, is_alive, wait_until, write
 
@@ -49,6 +51,10 @@ def commands(*specs, **options):
     log = CommandLog()
     assert not any(each.fault for each in play(*specs, spectators=[log], **options).result.players)
     return log.frames
+
+
+def recording(function, results):
+    return lambda *given: results.append(function(*given)) or results[-1]
 
 
 def gambler(folder, order):
@@ -94,6 +100,41 @@ def test_what_cannot_load_has_a_load_fault(tmp_path, top):
 def test_two_faults_in_one_frame_both_lose(tmp_path):
     result = play(bot(tmp_path / "a.py", "1 / 0"), bot(tmp_path / "b.py", "os._exit(1)")).result
     assert [(each.fault, each.score) for each in result.players] == [("exception", 0), ("crash", 0)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there do both seats decide at once")
+def test_memory_is_watched_while_the_other_seat_is_waited_for(tmp_path):
+    late = "if state_view.frame == 300:\n    {}\nreturn Command.STOP"
+    hoard = "for _ in range(500): HOARD.append(b'x' * 999_999)\n    open('full', 'w').close()"
+    thinker = bot(tmp_path / "thinker.py", late.format("time.sleep(1.5)"))
+    hoarder = bot(tmp_path / "hoarder.py", late.format(hoard), "HOARD = []")
+    result = play(thinker, hoarder, game=Pong(ball_speed=10), limits=Limits(memory=64)).result
+    assert [each.fault for each in result.players] == [None, "memory"]
+    assert result.players[1].fault_report.frame == 300
+    assert not (tmp_path / "full").exists()
+
+
+def test_quick_and_slow_decisions_and_output_keep_to_their_frames(tmp_path):
+    moody = """
+        if state_view.frame % 37 == self.seat:
+            time.sleep(0.001)
+        if state_view.frame % 50 == 7:
+            print(state_view.frame)
+        return list(Command)[(state_view.frame + len(self.observer)) % 4]
+    """
+    file, game = bot(tmp_path / "moody.py", moody), Pong(ball_speed=600)
+    assert commands(file, file, game=game) == commands(file, file, game=game, limits=None)
+    output = play(file, file, game=game).conduct[1].output
+    assert output and all(text == f"{frame}\n" for frame, text in output)
+
+
+def test_numpy_is_seeded_when_it_is_first_imported_during_a_match(tmp_path):
+    file = bot(tmp_path / "a.py", "import numpy; return list(Command)[numpy.random.randint(4)]")
+    assert commands(file) == commands(file, limits=None) != commands(file, seed=1)
+    classic = attrs.evolve(QUICK_PONG, serve="classic")
+    assert play(file, game=classic).seeded
+    idle = bot(tmp_path / "b.py", "import numpy.random; return Command.STOP")
+    assert not play(idle, game=classic).seeded
 
 
 def test_the_increment_pays_for_steady_thought(tmp_path):
@@ -177,8 +218,9 @@ def test_an_agent_gets_its_own_events_and_no_secret(tmp_path, monkeypatch):
     game = load_game(write(tmp_path / "dice.py", DICE_GAME))
     decide = "print(*self.observer); return Call.HIGH"
     body = "def on_end(self, result): print(*self.observer, result.frames)"
-    sent, request = [], wire.request
-    monkeypatch.setattr(wire, "request", lambda *what: sent.append(request(*what)) or sent[-1])
+    sent = []
+    for module in (proxy.pickle, proxy.cloudpickle):
+        monkeypatch.setattr(module, "dumps", recording(module.dumps, sent))
     seed = 0x0123_4567_89AB_CDEF
 
     played = play(dice_bot(tmp_path / "bots" / "a.py", decide, body=body), game=game, seed=seed)
@@ -186,6 +228,7 @@ def test_an_agent_gets_its_own_events_and_no_secret(tmp_path, monkeypatch):
     printed = dict(played.conduct[1].output)
     assert printed[1] == "Whisper(seat=1)\n"
     assert printed[3].startswith("Whisper(seat=1) game over")
+    assert b"Whisper" in b"".join(sent)
     assert b"swordfish" not in b"".join(sent)
     assert seed.to_bytes(8, "little") not in b"".join(sent)
 
@@ -204,16 +247,6 @@ def test_only_a_few_submissions_stay_loaded(tmp_path, monkeypatch):
     for number in range(8):
         play(bot(tmp_path / f"bot{number}.py"))
     wait_until(lambda: sum(map(is_alive, psutil.Process().children(recursive=True))) <= 6)
-
-
-def test_only_sights_of_the_first_ones_shape_go_as_numbers():
-    Sight = namedtuple("Sight", "x count settings")
-    first = Sight(0.5, 1, (1.0, "a"))
-    layout = wire.Layout(first)
-    later = first._replace(x=0.1, count=-7)
-    assert layout.unpack(layout.pack(9, later)) == (9, later)
-    for change in ({"x": 1}, {"count": 2**70}, {"count": True}, {"settings": (2.0, "a")}):
-        assert layout.pack(9, first._replace(**change)) is None
 
 
 @on_posix

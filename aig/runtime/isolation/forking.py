@@ -6,8 +6,6 @@ import os
 import socket
 from collections.abc import Sequence
 
-import psutil
-
 from aig.runtime.isolation.wire import NUMBER
 
 
@@ -21,7 +19,7 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
     statuses: dict[int, int] = {}
     with contextlib.suppress(ConnectionError):
         while True:
-            message, descriptors, *_ = socket.recv_fds(requests, NUMBER.size, 4)
+            message, descriptors, *_ = socket.recv_fds(requests, NUMBER.size, 5)
             if not message:
                 break
             if not descriptors:
@@ -64,11 +62,3 @@ def ask(server: socket.socket, number: int = 0, descriptors: Sequence[int] = ())
     if len(answer) != NUMBER.size:
         raise ConnectionResetError("the process that forks has ended")
     return int(NUMBER.unpack(answer)[0])
-
-
-def kill_family(process: psutil.Process) -> None:
-    """Kill a process and its descendants."""
-    with contextlib.suppress(psutil.Error):
-        for each in [process, *process.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
-                each.kill()

@@ -13,10 +13,9 @@ import socket
 import sys
 import time
 import traceback
+from collections.abc import Iterable
 from types import FrameType
 from typing import Any, NoReturn
-
-import psutil
 
 from aig.core.agent import AnyAgent, seat_agent
 from aig.core.commands import Choice
@@ -29,10 +28,11 @@ from aig.runtime.chance import Dice, used_rng
 from aig.runtime.conduct import MAX_OUTPUT, Footprint
 from aig.runtime.isolation import wire
 from aig.runtime.isolation.forking import serve_forks
+from aig.runtime.isolation.mailbox import PIPED, TURN, WATCHED, Mailbox
 from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import LOADING_SEED, Room, Submission, candidates
 
-_QUICK, _MOST_UNTIMED = 0.0001, 32
+_QUICK, _MOST_UNTIMED = 0.0001, 128
 """So many decisions in a row, each of fewer seconds than this, are charged together."""
 _PIECE = 1_000
 """Output goes in pieces so small that one from another thread cannot come between their bytes."""
@@ -65,13 +65,21 @@ def _no_breakpoints(*_: object, **__: object) -> NoReturn:
 
 class Guest:
     def __init__(
-        self, game_type: type[AnyGame], requests: int, replies: int, spill: int, forks: int = -1
+        self,
+        game_type: type[AnyGame],
+        requests: int,
+        replies: int,
+        spill: int,
+        mailbox: int = -1,
+        forks: int = -1,
     ) -> None:
         self._game_type = game_type
         self._forks = forks
         self._root = "\0"
-        self._connect(requests, replies, spill)
+        self._connect(requests, replies, spill, mailbox)
         self._printed = 0
+        self._untimed = 0
+        """How many more decisions may be answered without a reading of the CPU clock."""
         self._loading = True
         self._agent: AnyAgent | None = None
         self._dice: Dice | None = None
@@ -83,7 +91,7 @@ class Guest:
         if hasattr(signal, "SIGUSR1"):
             signal.signal(signal.SIGUSR1, self._confess)
 
-    def _connect(self, requests: int, replies: int, spill: int) -> None:
+    def _connect(self, requests: int, replies: int, spill: int, mailbox: int) -> None:
         """`spill` is a file for what is written past Python, as by a library in C."""
         self._requests, self._replies = requests, replies
         os.set_inheritable(requests, False)
@@ -91,6 +99,9 @@ class Guest:
         os.dup2(spill, 1)
         os.dup2(spill, 2)
         os.close(spill)
+        self._mailbox = Mailbox(mailbox)
+        if mailbox != -1:
+            os.close(mailbox)
 
     def serve(self) -> NoReturn:
         try:
@@ -104,7 +115,8 @@ class Guest:
         finally:
             # Stay for the referee to look at our memory.
             with contextlib.suppress(BaseException):
-                self._receive()
+                while True:
+                    self._receive()
             os._exit(0)
 
     def _load(self, submission: Submission) -> None:
@@ -114,6 +126,9 @@ class Guest:
         room.__enter__()
         Dice(LOADING_SEED)
         self._classes = room.load()
+        if "numpy" in sys.modules:  # which would import this again in every match
+            with contextlib.suppress(ImportError):
+                import numpy.random  # noqa: F401
         # A copy would lack the threads, and share its place in each open file with the next.
         self._done({"agents": candidates(self._classes), "forks": _belongings() == before})
 
@@ -133,60 +148,64 @@ class Guest:
         self._loading = False
         seat = Seat(self._game_type, *seat_facts)
         seat_agent(agent, seat, seed)
-        layout = wire.Layout(first_sight)
+        self._mailbox.shape(first_sight)
         agent.on_start(self._game_type.view_type._of(first_sight, 0, seat))
         self.send(wire.DONE)
-        agent.on_end(self._decide_until_over(agent, seat, dt, layout))
+        agent.on_end(self._decide_until_over(agent, seat, dt))
         self._flush_files()
         self.send(wire.DONE, b"true" if self._drew() else b"false")
 
-    def _decide_until_over(
-        self, agent: AnyAgent, seat: Seat, dt: float, layout: wire.Layout
-    ) -> Any:
+    def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float) -> Any:
         """Answer each frame, and return the result."""
         # This loop is hot: it looks things up once.
-        requests, replies, commands = self._requests, self._replies, self._game_type.commands
-        read, write, reply, clock = os.read, os.write, wire.REPLY.pack, time.process_time
-        size, unpack, view, decide = (
-            layout.size,
-            layout.unpack,
-            seat.game_type.view_type._of,
-            agent.decide,
-        )
+        words, await_request = self._mailbox.words, self._mailbox.await_request
+        view, decide, commands = seat.game_type.view_type._of, agent.decide, seat.game_type.commands
         pack, check, legal = commands.pack, commands.check, commands.always_legal
         # An enum's members are quicker to search than to hash.
         number_of = commands.all.index if isinstance(commands, Choice) else pack
-        now, untimed = time.perf_counter, _MOST_UNTIMED
+        now = time.perf_counter
         while True:
-            data = read(requests, size)
+            if not (request := await_request() or self._receive()):
+                continue
             began = now()
-            if len(data) == size and data.startswith(b"\0\0\0\0"):
-                frame, sight = unpack(data)
-            else:
-                frame, sight, events = self._receive(data)
+            frame, sight, events = request
+            if events:
                 _deliver(events, agent)
-                if frame is None:
-                    return sight
+            if frame is None:
+                return sight
             answer = decide(view(sight, frame, seat), dt)
             packed = number_of(answer) if type(answer) is legal else pack(check(answer))
             took = now() - began
-            if type(packed) is not int:
-                self._done(packed)
-            elif took < _QUICK and untimed < _MOST_UNTIMED:
-                untimed += 1
-                write(replies, reply(wire.QUICK_CHOICE, packed, 0.0, 0.0))
+            if took < _QUICK and self._untimed and type(packed) is int:
+                self._untimed -= 1
+                words[TURN] = packed
+                if not words[WATCHED]:
+                    self._write(wire.RING_REPLY)
             else:
-                untimed = 0
-                write(replies, reply(wire.CHOICE, packed, clock(), took))
+                words[TURN] = PIPED
+                if type(packed) is int:
+                    self._write(wire.REPLY.pack(wire.CHOICE, packed, time.process_time(), took))
+                else:
+                    self._done(packed)
+                self._untimed = _MOST_UNTIMED
 
-    def _receive(self, data: bytes = b"") -> Any:
-        size = wire.REQUEST.size
+    def _receive(self) -> Any:
+        """The next request, or None if only rings came."""
+        data, size = b"", wire.REQUEST.size
         while len(data) < size or len(data) < size + wire.REQUEST.unpack_from(data)[0]:
             data += os.read(self._requests, 65_536) or os._exit(0)
+            while data.startswith(wire.RING_REQUEST):
+                data = data[size:]
+            if not data:
+                return None
+        self._untimed = 0  # so that the answer goes back the same way
         return pickle.loads(data[size:])
 
     def send(self, kind: int, content: bytes = b"") -> None:
-        data = wire.REPLY.pack(kind, len(content), time.process_time(), math.inf) + content
+        self._untimed = 0  # so that the referee reads this within the frame
+        self._write(wire.REPLY.pack(kind, len(content), time.process_time(), math.inf) + content)
+
+    def _write(self, data: bytes) -> None:
         try:
             while data:
                 data = data[os.write(self._replies, data) :]
@@ -229,15 +248,17 @@ class Guest:
                     each.flush()
 
 
-def _deliver(events: list[Event], agent: AnyAgent) -> None:
+def _deliver(events: Iterable[Event], agent: AnyAgent) -> None:
     for event in events:
         if agent.observer.wants(event.stream):
             agent.observer.notify(event)
 
 
-def _belongings() -> tuple[int, int] | None:
-    process = psutil.Process()
-    return (process.num_threads(), process.num_fds()) if hasattr(process, "num_fds") else None
+def _belongings() -> list[int] | None:
+    """How many threads and open files this process has, where it may be forked."""
+    with contextlib.suppress(OSError):
+        return [len(os.listdir(f"/proc/self/{kind}")) for kind in ("task", "fd")]  # noqa: PTH208
+    return None
 
 
 class _Voice(io.RawIOBase):

@@ -30,7 +30,7 @@ from aig.runtime.worker import AT_EXIT, start_python
 MAX_TEMPLATES = 20
 MAX_TEMPLATE_MEMORY = 2 * 2**30
 
-_HOST = "aig.runtime.isolation.host"
+_HOST, _WATCH = "aig.runtime.isolation.host", "aig.runtime.isolation.families"
 _PATIENCE = 120.0
 """The seconds that our own code gets to start or to fork, on however slow a machine."""
 
@@ -47,9 +47,8 @@ class _Template(NamedTuple):
 
 
 def forks() -> bool:
-    """Only on Linux by default, since macOS's libraries crash in a forked process."""
-    default = "fork" if sys.platform == "linux" else "spawn"
-    return os.environ.get("AIG_ISOLATION", default) == "fork" and hasattr(os, "fork")
+    """Only on Linux, since macOS's libraries crash in a forked process."""
+    return sys.platform == "linux" and os.environ.get("AIG_ISOLATION", "fork") == "fork"
 
 
 class Lodge:
@@ -61,7 +60,7 @@ class Lodge:
         self._templates: dict[tuple[Submission, Limits], _Template] = {}
         self._server: socket.socket | None = None
         if not forks():
-            self._host = start_python(_HOST, {}, "watch", stdin=subprocess.PIPE)
+            self._host = start_python(_WATCH, {}, "watch", stdin=subprocess.PIPE)
             return
         self._server, theirs = socket.socketpair()
         with theirs:
@@ -142,7 +141,7 @@ class Lodge:
 def _load(warden: Warden, submission: Submission) -> tuple[list[Candidate], bool]:
     seconds = warden.limits.load
     warden.allow(seconds, seconds, f"the limit of {seconds:g} s to load", FaultKind.LOAD)
-    answer: Any = warden.ask(wire.request(submission))
+    answer: Any = warden.ask(wire.request(pickle.dumps(submission)))
     warden.look()
     try:
         found = [Candidate(str(name), label and str(label)) for name, label in answer["agents"]]
@@ -155,7 +154,7 @@ def _make_template(warden: Warden) -> _Template:
     assert isinstance(warden.process, Forked)
     with _closed_on_failure(warden.process):
         memory = warden.look()
-        warden.ask(wire.request(None))
+        warden.ask(wire.request(pickle.dumps(None)))
     return _Template(warden.process, warden.conduct, warden.footprint, memory)
 
 

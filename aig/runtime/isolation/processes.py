@@ -18,7 +18,10 @@ from typing import IO
 
 import psutil
 
-from aig.runtime.isolation.forking import ask, kill_family
+from aig.runtime.isolation import wire
+from aig.runtime.isolation.families import kill_family
+from aig.runtime.isolation.forking import ask
+from aig.runtime.isolation.mailbox import Mailbox, new_file
 from aig.runtime.worker import HOME_CORE, start_python
 
 TICK = 0.01
@@ -35,6 +38,7 @@ ONE_THREAD = dict.fromkeys(
 
 class AgentProcess(ABC):
     vitals: psutil.Process
+    mailbox: Mailbox
 
     def __init__(self) -> None:
         self.spill: IO[bytes] = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
@@ -46,6 +50,10 @@ class AgentProcess(ABC):
 
         No bytes mean that the process has ended.
         """
+
+    @abstractmethod
+    def ring(self) -> None:
+        """Wake it, to look in its mailbox."""
 
     @abstractmethod
     def exit_status(self) -> int | None:
@@ -70,7 +78,9 @@ class Forked(AgentProcess):
             # Pipes, because they take little more than half as long as sockets to wake a process.
             their_requests, self._requests = _pipe(theirs, ours)
             self._replies, their_replies = _pipe(ours, theirs)
-            descriptors = [their_requests, their_replies, self.spill.fileno()]
+            theirs.callback(os.close, mailbox := new_file())
+            self.mailbox = Mailbox(mailbox)
+            descriptors = [their_requests, their_replies, self.spill.fileno(), mailbox]
             if may_fork:
                 self.forks, their_forks = socket.socketpair()
                 ours.enter_context(self.forks).settimeout(server.gettimeout())
@@ -88,6 +98,10 @@ class Forked(AgentProcess):
         except BrokenPipeError:
             pass  # What it wrote before it ended is still to be read.
         return os.read(self._replies, _READ) if self._poll(_TICK_IN_MS) else None
+
+    def ring(self) -> None:
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self._requests, wire.RING_REQUEST)
 
     def exit_status(self) -> int | None:
         with contextlib.suppress(OSError):
@@ -124,6 +138,7 @@ class Spawned(AgentProcess):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self.spill}
         self._process = start_python("aig.runtime.isolation.guest", ONE_THREAD, **pipes)
         self.vitals = psutil.Process(self._process.pid)
+        self.mailbox = Mailbox()
         self._pieces: queue.Queue[bytes] = queue.Queue(maxsize=64)
         self._latest = b"?"
         self._closed = False
@@ -150,6 +165,9 @@ class Spawned(AgentProcess):
             self._latest = self._latest and self._pieces.get(timeout=TICK)
             return self._latest
         return None
+
+    def ring(self) -> None:
+        """It shares no mailbox."""
 
     def exit_status(self) -> int:
         return self._process.wait()

@@ -6,21 +6,28 @@ from typing import Any
 
 import cloudpickle
 
-from aig.core.agent import Agent
+from aig.core.agent import Remote
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.view import StateView
 from aig.runtime.isolation import wire
+from aig.runtime.isolation.mailbox import ASKED, PIPED, TURN
 from aig.runtime.isolation.warden import Warden
 
 
-class Proxy(Agent[Any]):
+class Proxy(Remote):
     """Passes on its own seat's sights and events, and nothing else. It keeps the chess clock."""
 
     def __init__(self, game: AnyGame, warden: Warden, seed: int) -> None:
         self._game = game
         self._warden = warden
         self._seed = seed
+        self._mailbox, self._ring = warden.process.mailbox, warden.process.ring
+        self._words = self._mailbox.words
+        self._decisions = 0
+        """Since the warden last credited their increments."""
+        self._unsent: bytes | None = None
+        """A request that did not fit into the mailbox."""
         self._unpack = game.commands.unpack
         # The classes of a script or a notebook cannot be imported, so they have to go by value.
         game_type = type(game)
@@ -32,22 +39,35 @@ class Proxy(Agent[Any]):
         warden, limits = self._warden, self._warden.limits
         seat, sight = state_view._seat, state_view.sight
         start = self._seed, (seat.options, seat.index, seat.count), self._game.dt, sight
-        self._pack = wire.Layout(sight).pack
+        self._mailbox.shape(sight)
+        self._events = self.observer._queue
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to start")
-        warden.ask(wire.request(start, self._dumps))
+        warden.ask(wire.request(self._dumps(start)))
         clock = f"its clock of {limits.clock:g} s plus {limits.increment * 1000:g} ms a frame"
         warden.allow(limits.clock, limits.sleep, clock)
 
-    def decide(self, state_view: StateView[Any], dt: float) -> Any:
-        frame, sight = state_view._frame, state_view._sight
-        request = None if self.observer._queue else self._pack(frame, sight)
-        request = request or wire.request((frame, sight, list(self.observer)), self._dumps)
-        return self._unpack(self._warden.decide(frame, request))
+    def show(self, sight: Any, frame: int) -> None:
+        self._frame = frame
+        self._decisions += 1
+        if self._events or not self._mailbox.post(sight, frame):
+            content = self._dumps((frame, sight, list(self.observer)))
+            if not self._mailbox.post_pickle(content):
+                self._words[TURN], self._unsent = PIPED, wire.request(content)
+
+    def answer(self) -> Any:
+        number = self._words[TURN]
+        if number == ASKED:
+            number = self._mailbox.await_answer(self._ring)
+        if number >= 0:
+            return self._unpack(number)
+        decisions, request = self._decisions, self._unsent
+        self._decisions, self._unsent, self._warden.frame = 0, None, self._frame
+        return self._unpack(self._warden.decision(decisions, request))
 
     def on_end(self, result: MatchResult) -> None:
         warden, limits = self._warden, self._warden.limits
         warden.frame = result.frames
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to finish")
-        answer = warden.ask(wire.request((None, result, list(self.observer)), self._dumps))
+        answer = warden.ask(wire.request(self._dumps((None, result, list(self.observer)))))
         warden.drew = answer is not False
         warden.look()

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import psutil
@@ -14,6 +15,7 @@ import psutil
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import MAX_OUTPUT, Conduct, Footprint, Limits
 from aig.runtime.isolation import wire
+from aig.runtime.isolation.mailbox import ASKED, ASLEEP, PIPED, TURN, WATCHED
 from aig.runtime.isolation.processes import TICK, AgentProcess
 
 _LOOK_INTERVAL = 0.02
@@ -42,13 +44,16 @@ class Warden:
         self.conduct = Conduct()
         self.footprint = Footprint()
         self.frame = 0
+        self.neighbours: Sequence[Warden] = ()
+        """Those of the same match, whose agents may be deciding while this one is waited for."""
+        self._forfeit: Forfeit | None = None
         self.drew = True
         """Whether the agent drew a random number. Until it says, it may have."""
         self.bank = self.naps = 0.0
         """The seconds that it may still compute, and sleep."""
         self._spent = self._took = 0.0
         """The CPU time since the last reading, and the real time of the last decision."""
-        self._increment, self._exchange = limits.increment, process.exchange
+        self._exchange, self._words = process.exchange, process.mailbox.words
         self.limits = limits
         self._allowance = ""
         self._overrun = FaultKind.TIMEOUT
@@ -63,24 +68,23 @@ class Warden:
 
     def ask(self, request: bytes) -> Any:
         """Send a request, and give its answer."""
+        self._words[TURN], self._words[WATCHED] = PIPED, 0
         return self._answer(self._exchange(request))
 
-    def decide(self, frame: int, request: bytes) -> Any:
-        """Like `ask`, for a decision. It is hot, so it handles the usual case without calls."""
-        self.frame = frame
-        self.bank += self._increment
-        self.naps += self._increment
-        data = self._exchange(request)
-        if data and data[0] == wire.QUICK_CHOICE and len(data) == _SIZE and not self._unread:
-            return _unpack(data)[1]
+    def decision(self, decisions: int, request: bytes | None) -> Any:
+        """Like `ask`, for the last of so many more decisions. Without a request, it was posted."""
+        self.bank += decisions * self.limits.increment
+        self.naps += decisions * self.limits.increment
         try:
-            return self._answer(data)
+            return self.ask(request) if request else self._answer(b"")
         finally:
             own = min(self._spent, self._took)
-            self.conduct.note_decision(frame, own)
+            self.conduct.note_decision(self.frame, own)
             self.conduct.seconds += self._spent - own
 
     def _answer(self, data: bytes | None) -> Any:
+        if self._forfeit:
+            raise self._forfeit
         self._unread += data or b""
         self._spent, self._took = 0.0, math.inf
         answer, cpu = self._await()
@@ -100,6 +104,15 @@ class Warden:
             self._fail(FaultKind.MEMORY, self._out_of_memory(), ask_where=True)
         return used
 
+    def _glance(self, frame: int) -> None:
+        """Stop it from filling the memory before its turn comes to be waited for."""
+        if self._words[TURN] == ASKED and not self._words[ASLEEP]:
+            self.frame = frame
+            try:
+                self.look()
+            except Forfeit as forfeit:
+                self._forfeit, self._words[TURN] = forfeit, PIPED
+
     def _await(self) -> tuple[Any, float]:
         waited = dozed = stalled = 0.0
         then, cpu_then = time.monotonic(), self._cpu
@@ -117,6 +130,11 @@ class Warden:
             # Only now is it certain that it was not asleep for having answered.
             self.naps -= dozed
             self.look()
+            if self._words[TURN] == ASKED and self._words[ASLEEP]:
+                self.process.ring()  # on two cores, each side could miss what the other wrote
+            for neighbour in self.neighbours:
+                if neighbour is not self:
+                    neighbour._glance(self.frame)
             cpu, status = self._vitals()
             passed, self._spent = min(now - then, _LONGEST_TICK), max(cpu - self._cpu, 0.0)
             stalled = stalled + passed if cpu <= cpu_then else 0.0
@@ -146,9 +164,9 @@ class Warden:
     def _parse(self) -> tuple[int, Any, float] | None:
         while len(self._unread) >= _SIZE:
             kind, length, cpu, took = _unpack(self._unread)
-            if kind <= wire.CHOICE:
+            if kind == wire.CHOICE:
                 self._unread, self._took = self._unread[_SIZE:], took
-                return kind, length, cpu if kind == wire.CHOICE else self._cpu
+                return kind, length, cpu
             if kind > wire.WROTE or length > wire.MAX_REPLY:
                 self.garbled()
             if len(self._unread) < _SIZE + length:
@@ -159,11 +177,14 @@ class Warden:
                 self.conduct.note_output(self.frame, content.decode(errors="replace"))
             elif kind in (wire.READ, wire.WROTE):
                 self.footprint.note(os.fsdecode(content), kind == wire.WROTE)
-            else:
+            elif kind != wire.RING:
                 try:
                     return kind, json.loads(content or b"null"), cpu
                 except (ValueError, RecursionError):
                     self.garbled()
+        if (number := self._words[TURN]) >= 0:
+            self._words[TURN] = PIPED
+            return wire.CHOICE, number, self._cpu
         return None
 
     def _read_fault(self, report: Any) -> Fault:
