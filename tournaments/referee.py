@@ -87,7 +87,6 @@ class Referee:
             here = [each for each in fixtures if each.scenario == name]
             tables = [(seeds[each.round], [genomes[seat] for seat in each.seats]) for each in here]
             results = play_genomes(game, tables, threads)
-            assert results is not None
             seeded, conduct = uses_chance(game), (Conduct(),) * game.seats
             for fixture, result in zip(here, results, strict=True):
                 seed, transcript = seeds[fixture.round], _transcript(result, None)

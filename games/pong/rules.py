@@ -124,8 +124,8 @@ def play(
 
 def steer(velocity: float, command: Command, speed: float) -> float:
     # A chain of ifs would compile to a switch, which does not vectorise.
-    heading = (command is GO_UP) - (command is GO_DOWN)
-    return velocity if command is DO_NOTHING else speed * heading
+    steered = speed * (command is GO_UP) - speed * (command is GO_DOWN)
+    return velocity if command is DO_NOTHING else steered
 
 
 def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:

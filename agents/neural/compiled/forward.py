@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from aig.agents.neural.activations import ACTIVATIONS, relu, sine, softsign, tanh, two_places
-from aig.agents.neural.compiled.lanes import read_row, write_row, zeros
+from aig.agents.neural.activations import ACTIVATIONS, relu, sine, tanh, two_places
+from aig.agents.neural.compiled.lanes import call_dense
 from aig.agents.neural.compiled.layout import LANES, Floats, Nets
 
 LINEAR, SOFTSIGN, TANH, RELU, SINE, SINE_PER_CONNECTION = range(len(ACTIVATIONS))
@@ -19,46 +19,25 @@ def load(nets: Nets, lane: int, genome: int) -> None:
 
 
 def forward(nets: Nets) -> None:
-    first_weight = 0
     for layer in nets.layers:
         if layer.activation == SINE_PER_CONNECTION:
-            sum_sines(layer, nets.weights, first_weight, nets.values)
+            sum_sines(layer, nets.weights, nets.values)
         else:
-            sum_products(layer, nets.weights, first_weight, nets.values)
-        first_weight += layer.neurons * layer.fan_in
+            rows = layer.first_weight, layer.reads, layer.writes
+            call_dense(layer.code, nets.weights, nets.values, rows)
         if layer.activation > SOFTSIGN:
             activate(layer, nets.values)
         if layer.memory:
             for neuron in range(layer.neurons):
-                value = read_row(nets.values, layer.writes + neuron)
-                write_row(nets.values, layer.memory + neuron, value)
+                for lane in range(LANES):
+                    value = nets.values[layer.writes + neuron, lane]
+                    nets.values[layer.memory + neuron, lane] = value
 
 
-def sum_products(layer: Any, weights: Floats, weight: int, values: Floats) -> None:
-    """Neurons go in pairs, which share each value that is read. Softsign is applied here too."""
-    fan_in, end = layer.fan_in, layer.writes + layer.neurons
-    senders, softens = range(layer.reads, layer.reads + fan_in), layer.activation == SOFTSIGN
-    for neuron in range(layer.writes, end - 1, 2):
-        first, second = zeros(), zeros()
-        for sender in senders:
-            value = read_row(values, sender)
-            first = first + read_row(weights, weight) * value
-            second = second + read_row(weights, weight + fan_in) * value
-            weight += 1
-        weight += fan_in
-        write_row(values, neuron, softsign(first) if softens else first)
-        write_row(values, neuron + 1, softsign(second) if softens else second)
-    if layer.neurons % 2:
-        last = zeros()
-        for sender in senders:
-            last = last + read_row(weights, weight) * read_row(values, sender)
-            weight += 1
-        write_row(values, end - 1, softsign(last) if softens else last)
-
-
-def sum_sines(layer: Any, weights: Floats, weight: int, values: Floats) -> None:
+def sum_sines(layer: Any, weights: Floats, values: Floats) -> None:
+    weight = layer.first_weight
     for neuron in range(layer.writes, layer.writes + layer.neurons):
-        write_row(values, neuron, zeros())
+        values[neuron] = 0.0
         for sender in range(layer.reads, layer.reads + layer.fan_in):
             for lane in range(LANES):
                 if values[sender, lane] != 0.0:  # most inputs are 0, and sines are slow

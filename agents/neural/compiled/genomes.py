@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aig.agents.neural.compiled.batch import Batch, Team, can_compile, play_batches
+from aig.agents.neural.compiled.batch import Batch, Team, play_batches
 from aig.agents.neural.compiled.layout import FIXTURE, copy_record, to_records
 from aig.agents.neural.genome import Genome
 from aig.core.game import AnyGame
@@ -17,10 +17,9 @@ from aig.core.system import judge
 
 def play_genomes(
     game: AnyGame, matches: Sequence[tuple[int, Sequence[Genome]]], threads: int = 1
-) -> list[MatchResult] | None:
-    """Play (seed, genomes by seat) matches of one scenario, or return None if it cannot compile."""
-    if not can_compile(game) or game.kernel is None:
-        return None
+) -> list[MatchResult]:
+    """Play (seed, genomes by seat) matches of one scenario, of a game that `can_compile`."""
+    assert game.kernel is not None
     split = game.kernel.split
     states = {seed: game.start(game.seats, game_rng(seed)) for seed in {s for s, _ in matches}}
     worlds = {seed: split(game, state)[0] for seed, state in states.items()}

@@ -2,34 +2,18 @@
 
 Each match in progress has a lane. A table has a row for each number and a column for each lane, so
 one instruction does the same step of arithmetic for several matches, and rounds as it would for
-one. These are LLVM's portable vectors: it picks the instructions for the processor at hand.
+one. Here is what compiled code needs for that, and numba lacks.
 """
 
-import operator
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
+from aig.agents.neural.compiled.dense import SIGNATURE
 from aig.agents.neural.compiled.layout import LANES
-
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-
-
-class _Row(types.Type):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__(name=f"Row{LANES}")
-
-
-@register_model(_Row)
-class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
-
-
-_ROW = _Row()
 
 
 def _cell(context: Any, builder: Any, table_type: Any, table: Any, row: Any, lane: Any) -> Any:
@@ -37,58 +21,19 @@ def _cell(context: Any, builder: Any, table_type: Any, table: Any, row: Any, lan
     return builder.gep(data, [builder.add(builder.mul(row, row.type(LANES)), lane)])
 
 
-def _row(context: Any, builder: Any, table_type: Any, table: Any, row: Any) -> Any:
-    first = _cell(context, builder, table_type, table, row, row.type(0))
-    return builder.bitcast(first, _VECTOR.as_pointer())
-
-
 @intrinsic
-def zeros(_: Any) -> Any:
-    return _ROW(), lambda *_: ir.Constant(_VECTOR, [0.0] * LANES)
+def call_dense(_: Any, address: Any, weights: Any, values: Any, rows: Any) -> Any:
+    """Run a `dense` layer. `rows` are its first of weights, of senders and of neurons."""
 
-
-@intrinsic
-def read_row(_: Any, table: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.load(_row(context, builder, table, *arguments), align=8)
-
-    return _ROW(table, types.intp), generate
-
-
-@intrinsic
-def write_row(_: Any, table: Any, row: Any, values: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _row(context, builder, table, *arguments[:2]), align=8)
+        tables = (weights, arguments[1]), (values, arguments[2]), (values, arguments[2])
+        starts = [
+            builder.bitcast(_cell(context, builder, *table, row, row.type(0)), SIGNATURE.args[0])
+            for table, row in zip(tables, cgutils.unpack_tuple(builder, arguments[3]), strict=True)
+        ]
+        builder.call(builder.inttoptr(arguments[0], SIGNATURE.as_pointer()), starts)
 
-    return types.none(table, types.intp, _ROW), generate
-
-
-def _give_rows(operation: Any, instruction: str) -> None:
-    """Let an operator combine a row or a number with a row. Nothing is fused or reordered."""
-    type_callable(operation)(lambda _: lambda left, right: _ROW if right == _ROW else None)
-
-    @lower_builtin(operation, _Row, _Row)
-    def with_row(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
-
-    @lower_builtin(operation, types.float64, _Row)
-    def with_number(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        row = ir.Constant(_VECTOR, ir.Undefined)
-        for lane in range(LANES):
-            row = builder.insert_element(row, arguments[0], ir.IntType(32)(lane))
-        return getattr(builder, instruction)(row, arguments[1])
-
-
-_give_rows(operator.add, "fadd")
-_give_rows(operator.mul, "fmul")
-_give_rows(operator.truediv, "fdiv")
-type_callable(abs)(lambda _: lambda row: _ROW if row == _ROW else None)
-
-
-@lower_builtin(abs, _Row)
-def _magnitudes(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-    kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{LANES}f64"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+    return types.none(address, weights, values, rows), generate
 
 
 @intrinsic(prefer_literal=True)

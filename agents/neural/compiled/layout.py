@@ -20,10 +20,10 @@ Records = NDArray[Any]
 
 FIXTURE = np.dtype([(name, np.int64) for name in ("start", "seat", "genome", "rival")])
 """One match to play: its first state, the seat of its genome, and the genome in the other seat."""
-LAYER = np.dtype(
-    [(name, np.int64) for name in ("reads", "fan_in", "writes", "neurons", "memory", "activation")]
-)
-"""A layer reads `fan_in` rows of values from `reads` on, and writes a row for each neuron."""
+_LAYER = "reads", "fan_in", "writes", "neurons", "memory", "activation", "first_weight", "code"
+LAYER = np.dtype([(name, np.int64) for name in _LAYER])
+"""A layer reads `fan_in` rows of values from `reads` on, and writes a row for each neuron. `code`
+is the address of its `dense` function."""
 
 
 class Nets(NamedTuple):
@@ -47,7 +47,7 @@ class Lanes(NamedTuple):
     status: Records
     pieces: Records
     coasting: Records
-    """The pieces again, as a table, and that table as it was a frame ago."""
+    """The pieces again, in two tables that take turns to be this frame's and the last one's."""
 
 
 class Matches(NamedTuple):
@@ -64,12 +64,17 @@ class Matches(NamedTuple):
 
 
 def make_nets(network: Network, genomes: Floats) -> Nets:
-    layers, bias_rows, row = np.zeros(len(network.layers), LAYER), [], 0
+    from aig.agents.neural.compiled.dense import Dense, address  # which needs numba
+
+    layers, bias_rows, row, weight = np.zeros(len(network.layers), LAYER), [], 0, 0
     for index, layer in enumerate(network.layers):
         memory = row + layer.senders if layer.remembered else 0
         activation = list(ACTIVATIONS).index(layer.activation)
-        layers[index] = (row, layer.fan_in, row + layer.fan_in, layer.neurons, memory, activation)
-        row += layer.fan_in
+        softens = layer.activation == "softsign"
+        code = address(Dense(layer.fan_in - layer.bias, layer.bias, layer.neurons, softens))
+        writes = row + layer.fan_in
+        layers[index] = (row, layer.fan_in, writes, layer.neurons, memory, activation, weight, code)
+        row, weight = writes, weight + layer.neurons * layer.fan_in
         if layer.bias:
             bias_rows.append(row - 1)
     values = _table(row + network.outputs)

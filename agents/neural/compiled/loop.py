@@ -22,7 +22,6 @@ Rival = Encoding | Function | None
 
 WAITING, DONE = -1, -2
 """What a lane has instead of a match."""
-NOW, BEFORE = 0, 1
 
 
 def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
@@ -57,12 +56,14 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
         if rival_is_network:
             rival_sense(world, piece, 1 - seat, rivals, lane)
 
-    def coast_all(world: Any, nets: Nets, rivals: Nets, lanes: Lanes, overdue: int) -> None:
+    def coast_all(
+        world: Any, nets: Nets, rivals: Nets, statuses: Any, before: Any, now: Any, overdue: int
+    ) -> None:
         """Try the shortcut in every lane, in a loop that vectorises."""
         promise_no_overlap()
-        lanes.coasting[BEFORE] = lanes.coasting[NOW]
         for lane in range(LANES):
-            status, piece = in_lane(lanes.status[0], lane), in_lane(lanes.coasting[NOW], lane)
+            status, piece = in_lane(statuses, lane), in_lane(now, lane)
+            copy_fields(piece, in_lane(before, lane))
             seat, goes_on = status.seat, (status.match >= 0) & (status.began != overdue)
             coasted = coast(world, piece, commands(world, piece, seat, nets, rivals, lane))  # type: ignore[misc]
             status.coasted = coasted & goes_on & (not is_over(piece))
@@ -82,15 +83,16 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
         busy, clock = LANES, 0
         while busy:
             overdue = clock - matches.frame_limit
+            before, now = lanes.coasting[clock & 1], lanes.coasting[~clock & 1]
             if coasts:
-                coast_all(world, nets, rivals, lanes, overdue)
+                coast_all(world, nets, rivals, lanes.status[0], before, now, overdue)
             for lane in range(LANES):
                 status, piece = in_lane(lanes.status[0], lane), lanes.pieces[lane]
                 if status.coasted or status.match == DONE:
                     continue
                 if status.match != WAITING:
                     if coasts:
-                        copy_fields(piece, in_lane(lanes.coasting[BEFORE], lane))
+                        copy_fields(piece, in_lane(before, lane))
                     step(
                         world, piece, commands(world, piece, status.seat, nets, rivals, lane), None
                     )
@@ -111,7 +113,7 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
                         load(rivals, lane, fixture.rival)
                 look(world, piece, status.seat, nets, rivals, lane)
                 if coasts:
-                    copy_fields(in_lane(lanes.coasting[NOW], lane), piece)
+                    copy_fields(in_lane(now, lane), piece)
             forward(nets)
             if rival_is_network:
                 forward(rivals)

@@ -24,6 +24,7 @@ PLANS = [Architecture(hidden=(3,), activation=name) for name in ACTIVATIONS if n
     Architecture(hidden=(), bias=False, output_activation="sine-per-connection"),
     Architecture(hidden=(4, 3), recurrent=True, output_activation="softsign"),
     Architecture(hidden=(2,), recurrent=True, bias=False, activation="relu"),
+    Architecture(hidden=(19, 8)),
 ]
 
 
