@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from aig.cli.options import GameName, Json, Seed, Settings
 from aig.cli.terminal import fault_text, note, say, say_json, scores_text
-from aig.core.events import Event, Observer
+from aig.core.events import Event, GameOver, Observer
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
@@ -101,4 +101,5 @@ class _Narrator(Observer):
             if sketch := self._game.sketch(event.state):
                 say(f"{sketch}\n")
         elif not isinstance(event, MatchEnded):
-            say(f"frame {self._frame}: {event}")
+            # As in a replay, an event has the number of the frame that it leads to.
+            say(f"frame {self._frame + (not isinstance(event, GameOver))}: {event}")

@@ -46,8 +46,10 @@ def test_play_shows_prints_and_the_authors_own_lines(aig, tmp_path):
 
 
 def test_play_narrates(aig):
-    story = aig("play pong idle idle --set serve=classic --narrate").out
-    assert "frame 155: the ball hits the right wall" in story
+    story = aig("play pong idle idle --set serve=classic --narrate --record a.json").out
+    assert "frame 156: the ball hits the right wall\n" in story
+    assert "frame 156: game over" in story
+    assert "frame 156: the ball hits the right wall\n" in aig("replay a.json --narrate").out
 
 
 def test_a_breakpoint_stops_in_the_agent(tmp_path):
