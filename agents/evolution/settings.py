@@ -127,6 +127,8 @@ def choose_settings(
         {name: value for name, value in each.items() if name != "options"}
         for each in _presets(game, preset)
     ]
+    if game.seats > 2:
+        raise AigError(f"Evolution is for one or two seats, and {game.name} has {game.seats}.")
     opponents = (game.opponent or SELF,) if game.seats > 1 else ()
     chosen: dict[str, Any] = {"opponents": opponents, **_defaults_of(game, None)}
     for layer in (game.training().defaults, inherited, *presets, given):

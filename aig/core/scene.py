@@ -85,6 +85,11 @@ class Scene(NamedTuple):
     """Lines for the top left corner, which do not move with the camera."""
     background: str = BACKGROUND
 
+    @property
+    def view(self) -> Box:
+        """The part that is shown."""
+        return Box(*(self.camera or self.bounds))
+
 
 def text_scene(text: str) -> Scene:
     """A scene of text on a grid, for a game that draws nothing better."""

@@ -43,6 +43,8 @@ def save_gif(
     require_between("speed", speed, 0.01, 1000)
     if Path(path).suffix.lower() != ".gif":
         raise AigError(f"Cannot draw to {path}: the name of a GIF must end in .gif.")
+    if not replays:
+        raise AigError(f"Cannot draw to {path}: there is no replay to draw.")
     playbacks = [Playback(replay) for replay in replays]
     shots = [shot for each in playbacks for shot in _shots(each, fps, speed, start, stop)]
     size = max(size_for(each.scene(), width) for each in playbacks)

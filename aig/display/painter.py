@@ -25,7 +25,7 @@ class Painter:
 
     def paint(self, surface: pygame.Surface, scene: Scene, whole: bool = False) -> None:
         """Fill a surface with what the camera sees or, if `whole`, with all of the scene."""
-        box = scene.bounds if whole or scene.camera is None else scene.camera
+        box = scene.bounds if whole else scene.view
         lens = Lens.fitting(Box(*box), surface.get_size())
         self._paint_backdrop(surface, scene, lens)
         for shape in scene.shapes:

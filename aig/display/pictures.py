@@ -8,7 +8,7 @@ from PIL import Image
 from aig.core.errors import AigError
 from aig.core.files import StrPath, write_atomically
 from aig.core.options import require_between
-from aig.core.scene import Box, Scene
+from aig.core.scene import Scene
 from aig.display.backend import pygame
 from aig.display.painter import Painter
 from aig.display.shapes import Lens
@@ -19,7 +19,7 @@ _FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP", ".p
 def size_for(scene: Scene, width: int) -> tuple[int, int]:
     """A picture's size in the proportions of the scene, within reason."""
     require_between("width", width, 16, 4000)
-    box = Box(*(scene.camera or scene.bounds))
+    box = scene.view
     scale = Lens.fitting(box, (width, 2 * width)).scale
     return width, max(round((box.top - box.bottom) * scale), width // 8)
 

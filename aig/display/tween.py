@@ -10,7 +10,7 @@ _JUMP = 0.03
 
 def tween(before: Scene, after: Scene, share: float) -> Scene:
     """`after`, with all that moved a little put back to `share` of the way from `before`."""
-    view = Box(*(after.camera or after.bounds))
+    view = after.view
     jump = _JUMP * max(view.right - view.left, view.top - view.bottom)
 
     def between(old: Point, new: Point) -> Point:

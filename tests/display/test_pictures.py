@@ -121,6 +121,8 @@ def test_a_gif_holds_several_matches_and_has_a_limit(tmp_path):
         assert gif.n_frames == sum(each.result.frames + 1 for each in replays)
     with pytest.raises(AigError, match="too large"):
         save_gif([record(Pong(), "idle", "idle")], tmp_path / "b.gif", width=4000)
+    with pytest.raises(AigError, match="no replay"):
+        save_gif([], tmp_path / "b.gif")
 
 
 def run_python(code, **environment):

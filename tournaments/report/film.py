@@ -9,7 +9,7 @@ from aig.core.replays.commands import squeeze
 from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Replay
 from aig.core.replays.words import TURN_SECONDS, command_words, frame_seconds, score_words, verdict
-from aig.core.scene import Box, Circle, Line, Polygon, Rect, Shape, Text, seat_colour
+from aig.core.scene import Circle, Line, Polygon, Rect, Shape, Text, seat_colour
 from aig.core.text import printable
 
 STILLS_A_SECOND = 15
@@ -59,7 +59,7 @@ class _Camera:
     def __init__(self, playback: Playback) -> None:
         self._playback = playback
         scene = playback.scene()
-        view = Box(*(scene.camera or scene.bounds))
+        view = scene.view
         self._scale = _STEPS_ACROSS / max(view.right - view.left, view.top - view.bottom)
         self._before: dict[str, Any] = {}
         self._shapes: Sequence[Shape] = ()
@@ -67,7 +67,7 @@ class _Camera:
     def still(self) -> dict[str, Any]:
         scene = self._playback.scene()
         now = {
-            "view": self._whole(*(scene.camera or scene.bounds)),
+            "view": self._whole(*scene.view),
             "background": scene.background,
             "backdrop": tuple(scene.backdrop),
             "notes": [printable(str(note)) for note in scene.notes],
