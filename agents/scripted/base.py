@@ -19,4 +19,5 @@ class Reflex(Agent[GameT]):
         self._policy = type(self).policy
 
     def decide(self, state_view: Any, dt: float) -> Any:
-        return self._policy(state_view._sight)
+        policy = self._policy  # quicker than calling it as if it were a method
+        return policy(state_view._sight)

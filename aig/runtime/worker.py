@@ -38,7 +38,7 @@ def start_python(
     return subprocess.Popen(
         [sys.executable, "-c", program, *path],
         env={**os.environ, "PYTHONHASHSEED": "0", **environment},
-        start_new_session=True,
+        start_new_session="process_group" not in options,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **options,
     )

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import signal
 import subprocess
@@ -247,6 +248,22 @@ def test_only_a_few_submissions_stay_loaded(tmp_path, monkeypatch):
     for number in range(8):
         play(bot(tmp_path / f"bot{number}.py"))
     wait_until(lambda: sum(map(is_alive, psutil.Process().children(recursive=True))) <= 6)
+
+
+@on_posix
+def test_an_agent_cannot_reach_the_organisers_terminal(tmp_path):
+    bot(tmp_path / "a.py", "open('/dev/tty', 'w').write('boo'); return Command.STOP")
+    ours, theirs = os.openpty()
+    program = "import os, aig.cli; os.login_tty(os.dup(0)); aig.cli.main()"
+    command = [sys.executable, "-c", program, "check", "pong", "a.py"]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(command, cwd=tmp_path, **streams), os.fdopen(ours, "rb", 0) as terminal:
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while piece := terminal.read(1000):
+                shown += piece
+    assert b"OSError" in shown and b"/dev/tty" in shown
 
 
 @on_posix

@@ -1,6 +1,8 @@
 """Making copies of a process on request, which is far quicker than starting Python."""
 
 import contextlib
+import ctypes
+import functools
 import gc
 import os
 import socket
@@ -30,7 +32,7 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
             statuses = dict(list(statuses.items())[-8:])
             while _reap(-1, os.WNOHANG, statuses):
                 pass
-            pid = os.fork()
+            pid = _fork()
             if pid == 0:
                 requests.close()
                 return descriptors
@@ -40,6 +42,22 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
                 os.close(descriptor)
             requests.sendall(NUMBER.pack(pid))
     return None
+
+
+def _fork() -> int:
+    """Unlike `os.fork`, this skips Python's handlers, which take longer than the fork itself.
+
+    They put right what other threads were doing, and a process that serves forks has none.
+    """
+    pid: int = _libc().fork()
+    if pid < 0:
+        raise OSError(ctypes.get_errno(), "Cannot fork")
+    return pid
+
+
+@functools.cache
+def _libc() -> ctypes.PyDLL:
+    return ctypes.PyDLL(None, use_errno=True)
 
 
 def _reap(pid: int, options: int, statuses: dict[int, int]) -> bool:

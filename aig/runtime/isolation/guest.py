@@ -148,24 +148,24 @@ class Guest:
         self._loading = False
         seat = Seat(self._game_type, *seat_facts)
         seat_agent(agent, seat, seed)
-        self._mailbox.shape(first_sight)
         agent.on_start(self._game_type.view_type._of(first_sight, 0, seat))
         self.send(wire.DONE)
-        agent.on_end(self._decide_until_over(agent, seat, dt))
+        agent.on_end(self._decide_until_over(agent, seat, dt, first_sight))
         self._flush_files()
         self.send(wire.DONE, b"true" if self._drew() else b"false")
 
-    def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float) -> Any:
+    def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float, first_sight: Any) -> Any:
         """Answer each frame, and return the result."""
         # This loop is hot: it looks things up once.
-        words, await_request = self._mailbox.words, self._mailbox.await_request
-        view, decide, commands = seat.game_type.view_type._of, agent.decide, seat.game_type.commands
+        words, view, decide = self._mailbox.words, seat.game_type.view_type, agent.decide
+        commands = seat.game_type.commands
         pack, check, legal = commands.pack, commands.check, commands.always_legal
         # An enum's members are quicker to search than to hash.
         number_of = commands.all.index if isinstance(commands, Choice) else pack
         now = time.perf_counter
+        posts = self._mailbox.requests(first_sight)
         while True:
-            if not (request := await_request() or self._receive()):
+            if (request := next(posts) or self._receive()) is None:
                 continue
             began = now()
             frame, sight, events = request
@@ -173,7 +173,9 @@ class Guest:
                 _deliver(events, agent)
             if frame is None:
                 return sight
-            answer = decide(view(sight, frame, seat), dt)
+            state_view = view()  # as view._of does, without the call
+            state_view._sight, state_view._frame, state_view._seat = sight, frame, seat
+            answer = decide(state_view, dt)
             packed = number_of(answer) if type(answer) is legal else pack(check(answer))
             took = now() - began
             if took < _QUICK and self._untimed and type(packed) is int:

@@ -6,9 +6,11 @@ referee has gone, even by `kill -9`.
 
 import contextlib
 import ctypes
+import fcntl
 import os
 import pickle
 import socket
+import termios
 
 from aig.runtime.isolation import guest
 from aig.runtime.isolation.forking import serve_forks
@@ -21,6 +23,8 @@ def main() -> None:
     requests = socket.socket(fileno=os.dup(0))
     # Orphans, such as a daemon that an agent starts, then stay among our descendants.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    with contextlib.suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:  # noqa: PTH123
+        fcntl.ioctl(terminal, termios.TIOCNOTTY)  # so that no agent reaches it
     with requests.makefile("rb") as stream, contextlib.suppress(EOFError, ConnectionError):
         game_type = guest.prepare(pickle.load(stream))
         requests.sendall(b"!")

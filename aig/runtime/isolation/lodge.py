@@ -64,7 +64,10 @@ class Lodge:
             return
         self._server, theirs = socket.socketpair()
         with theirs:
-            self._host = start_python(_HOST, ONE_THREAD, stdin=theirs, stdout=subprocess.DEVNULL)
+            # Linux schedules each session apart, and a switch within one is much quicker.
+            self._host = start_python(
+                _HOST, ONE_THREAD, stdin=theirs, stdout=subprocess.DEVNULL, process_group=0
+            )
         self._server.settimeout(_PATIENCE)
         with contextlib.suppress(OSError):
             self._server.sendall(pickle.dumps(self._parcel))

@@ -7,31 +7,31 @@ pipe after all, and says so here, to be rung.
 """
 
 import mmap
-import operator
 import os
 import pickle
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
-from typing import Any, ClassVar
+from typing import Any
 
 from aig.core.events import Event
 from aig.core.learning import named
+from aig.runtime.isolation.layout import Layout
 
-TURN, FRAME, LENGTH, WATCHED, ASLEEP = range(5)
-"""The words at the head of a mailbox. `TURN` is a command's number, `ASKED` or `PIPED`. `LENGTH` is
-that of the pickle which follows, or 0 for bare numbers. `WATCHED` is set while the referee is
-looking here, and `ASLEEP` while the agent's process is not."""
+TURN, FRAME, WATCHED, ASLEEP = range(4)
+"""The words at the head of a mailbox. `TURN` is a command's number, `ASKED` or `PIPED`. `FRAME` is
+that of the bare numbers which follow, or minus the length of a pickle. `WATCHED` is set while the
+referee is looking here, and `ASLEEP` while the agent's process is not."""
 ASKED, PIPED = -1, -2
 
-_HEAD, _SIZE = 40, 16_384
-_CODES = {float: "d", int: "q", bool: "?"}
+_HEAD, _SIZE = 32, 16_384
 
 _PATIENCE = 32
 """How often either side gives way before it sleeps."""
 _STALL, _REST, _GRACE = 0.0005, 5, 0.1
 """On a busy machine, giving way hands the core to a stranger for a whole turn. So a wait of over
 `_STALL` seconds earns `_REST` times as long without giving way, once that adds up to `_GRACE`."""
+_rest_until = 0.0
 
 Request = tuple[int, Any, Sequence[Event]]
 """A frame's number, its sight, and the events since the last."""
@@ -59,56 +59,48 @@ def new_file() -> int:
 class Mailbox:
     """One side's view of a mailbox. Without a file it is not shared, and nothing fits into it."""
 
-    _rest_until: ClassVar[float] = 0.0
-
     def __init__(self, descriptor: int = -1) -> None:
         self._is_shared = descriptor != -1
         self._page = mmap.mmap(descriptor, _SIZE)
         self.words = memoryview(self._page).cast("q")
 
-    def shape(self, first: Any) -> None:
-        """Take sights like a match's first, if it is a named tuple of numbers and constants."""
-        fits = self._is_shared and isinstance(first, tuple) and hasattr(first, "_fields")
-        values = first if fits else ()
-        self._kinds = list(map(type, values))
-        self._constants = [each for each in enumerate(values) if type(each[1]) not in _CODES]
-        layout = struct.Struct("".join(_CODES.get(kind, "?") for kind in self._kinds))
-        fits = fits and len(values) > 1 and layout.size <= _SIZE - _HEAD
-        fits = fits and all(_is_constant(each) for _, each in self._constants)
-        self._type: Any = type(first) if fits else None
-        self._pack, self._unpack = layout.pack_into, layout.unpack_from
-        # A sight is read by picking from its numbers, followed by the first sight.
-        self._first = tuple(values)
-        places = (at + len(values) * (kind not in _CODES) for at, kind in enumerate(self._kinds))
-        self._pick = operator.itemgetter(*places) if fits else tuple
+    def poster(self, first: Any) -> Callable[[Any, int], bool]:
+        """A function that asks for a decision in bare numbers, and says if the sight fitted."""
+        sight_type, numbers, kinds, constants, *_ = self._layout(first)
+        page, words, pack = self._page, self.words, numbers.pack_into
 
-    def post(self, sight: Any, frame: int) -> bool:
-        """Ask for a decision in bare numbers, unless this sight does not fit."""
-        if type(sight) is not self._type or [*map(type, sight)] != self._kinds:
-            return False
-        for index, value in self._constants:
-            if sight[index] is not value:
+        def post(sight: Any, frame: int) -> bool:
+            if type(sight) is not sight_type:
                 return False
-        try:
-            self._pack(self._page, _HEAD, *sight)
-        except struct.error:
-            return False
-        words = self.words
-        words[FRAME], words[LENGTH], words[TURN] = frame, 0, ASKED
-        return True
+            for place, kind in kinds:
+                if type(sight[place]) is not kind:
+                    return False
+            for place, constant in constants:
+                if sight[place] is not constant:
+                    return False
+            try:
+                pack(page, _HEAD, *sight)
+            except struct.error:
+                return False
+            words[FRAME] = frame
+            words[TURN] = ASKED
+            return True
+
+        return post
 
     def post_pickle(self, content: bytes) -> bool:
         """Ask for a decision with a pickled `Request`, unless it does not fit."""
         if not self._is_shared or len(content) > _SIZE - _HEAD:
             return False
         self._page[_HEAD : _HEAD + len(content)] = content
-        self.words[LENGTH], self.words[TURN] = len(content), ASKED
+        self.words[FRAME], self.words[TURN] = -len(content), ASKED
         return True
 
     def await_answer(self, ring: Callable[[], None]) -> int:
         """The `TURN` a little after `post`. If it is negative, the pipe will say more."""
+        global _rest_until
         words, began = self.words, monotonic()
-        if began > Mailbox._rest_until:
+        if began > _rest_until:
             words[WATCHED] = 1
             if words[ASLEEP]:
                 ring()
@@ -117,7 +109,7 @@ class Mailbox:
                 give_way()
                 if (waited := monotonic() - began) > _STALL:
                     earned = _REST * min(waited, _GRACE)
-                    Mailbox._rest_until = max(Mailbox._rest_until, began - _GRACE) + earned
+                    _rest_until = max(_rest_until, began - _GRACE) + earned
                     tries = 1
                 if (turn := words[TURN]) != ASKED:
                     return turn
@@ -127,26 +119,25 @@ class Mailbox:
             ring()
         return words[TURN]
 
-    def await_request(self) -> Request | None:
-        """The request that is posted soon. If none is, this side is then marked `ASLEEP`."""
-        words, tries = self.words, _PATIENCE
-        while words[TURN] != ASKED:
-            if tries and words[WATCHED]:
-                give_way()
-                tries -= 1
-            elif words[ASLEEP]:
-                return None
+    def requests(self, first: Any) -> Iterator[Request | None]:
+        """Each request that is posted, or None if none comes soon and this side is to sleep."""
+        sight_type, numbers, _, _, first, pick = self._layout(first)
+        page, words, unpack = self._page, self.words, numbers.unpack_from
+        while True:
+            tries = _PATIENCE
+            while words[TURN] != ASKED:
+                if tries and words[WATCHED]:
+                    give_way()
+                    tries -= 1
+                    continue
+                words[ASLEEP] = 1
+                if words[TURN] != ASKED:  # or it was posted just now, without a ring
+                    yield None
+                words[ASLEEP], tries = 0, _PATIENCE
+            if (frame := words[FRAME]) >= 0:
+                yield frame, named(sight_type, pick(unpack(page, _HEAD) + first)), ()
             else:
-                words[ASLEEP] = 1  # and look once more, for one that was posted without a ring
-        words[ASLEEP] = 0
-        if length := words[LENGTH]:
-            request: Request = pickle.loads(self._page[_HEAD : _HEAD + length])
-            return request
-        values = self._pick(self._unpack(self._page, _HEAD) + self._first)
-        return words[FRAME], named(self._type, values), ()
+                yield pickle.loads(page[_HEAD : _HEAD - frame])
 
-
-def _is_constant(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_constant, value))
-    return value is None or isinstance(value, int | float | str)
+    def _layout(self, first: Any) -> Layout:
+        return Layout.of(first if self._is_shared else None, _SIZE - _HEAD)

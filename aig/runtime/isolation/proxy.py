@@ -7,6 +7,7 @@ from typing import Any
 import cloudpickle
 
 from aig.core.agent import Remote
+from aig.core.commands import Choice
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.view import StateView
@@ -28,7 +29,7 @@ class Proxy(Remote):
         """Since the warden last credited their increments."""
         self._unsent: bytes | None = None
         """A request that did not fit into the mailbox."""
-        self._unpack = game.commands.unpack
+        self._choices = game.commands.all if isinstance(game.commands, Choice) else ()
         # The classes of a script or a notebook cannot be imported, so they have to go by value.
         game_type = type(game)
         importable = getattr(sys.modules.get(game_type.__module__), game_type.__qualname__, None)
@@ -39,7 +40,7 @@ class Proxy(Remote):
         warden, limits = self._warden, self._warden.limits
         seat, sight = state_view._seat, state_view.sight
         start = self._seed, (seat.options, seat.index, seat.count), self._game.dt, sight
-        self._mailbox.shape(sight)
+        self._post = self._mailbox.poster(sight)
         self._events = self.observer._queue
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to start")
         warden.ask(wire.request(self._dumps(start)))
@@ -47,9 +48,9 @@ class Proxy(Remote):
         warden.allow(limits.clock, limits.sleep, clock)
 
     def show(self, sight: Any, frame: int) -> None:
-        self._frame = frame
+        self._frame, post = frame, self._post
         self._decisions += 1
-        if self._events or not self._mailbox.post(sight, frame):
+        if self._events or not post(sight, frame):
             content = self._dumps((frame, sight, list(self.observer)))
             if not self._mailbox.post_pickle(content):
                 self._words[TURN], self._unsent = PIPED, wire.request(content)
@@ -59,10 +60,13 @@ class Proxy(Remote):
         if number == ASKED:
             number = self._mailbox.await_answer(self._ring)
         if number >= 0:
-            return self._unpack(number)
+            try:
+                return self._choices[number]
+            except IndexError:
+                self._warden.garbled()
         decisions, request = self._decisions, self._unsent
         self._decisions, self._unsent, self._warden.frame = 0, None, self._frame
-        return self._unpack(self._warden.decision(decisions, request))
+        return self._game.commands.unpack(self._warden.decision(decisions, request))
 
     def on_end(self, result: MatchResult) -> None:
         warden, limits = self._warden, self._warden.limits
