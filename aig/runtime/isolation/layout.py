@@ -10,7 +10,7 @@ _CODES = {float: "d", int: "q", bool: "?"}
 class Layout(NamedTuple):
     """The shape of a match's first sight: a named tuple of numbers and unchanging settings."""
 
-    sight_type: type | None
+    sight_type: Any
     """None if the first sight is not of that sort."""
     numbers: struct.Struct
     """With a place for every field, though those of the constants hold nothing."""
