@@ -205,6 +205,20 @@ def test_threads_and_open_files_from_loading_work_in_every_match(tmp_path):
     assert commands(file) == commands(file)
 
 
+@on_posix
+def test_an_agent_may_start_threads_and_fork_during_a_match(tmp_path):
+    busy = """
+        if state_view.frame == 1:
+            with ThreadPoolExecutor(1) as threads, get_context("fork").Pool(1) as pool:
+                print(threads.submit(abs, -1).result() + pool.apply(abs, [-2]))
+        return Command.STOP
+    """
+    top = "from concurrent.futures import ThreadPoolExecutor\nfrom multiprocessing import *"
+    played = play(bot(tmp_path / "a.py", busy, top))
+    assert played.result.players[0].fault is None
+    assert "3\n" in played.conduct[0].output[0][1]
+
+
 @pytest.mark.parametrize("game", [Tower(level=1), Car(track="random")], ids=["tower", "car"])
 def test_any_game_plays_as_it_does_in_process(tmp_path, game):
     starter = sys.modules.get(game.starter) or __import__(game.starter, fromlist="_")

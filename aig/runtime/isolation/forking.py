@@ -6,12 +6,12 @@ import functools
 import gc
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from aig.runtime.isolation.wire import NUMBER
 
 
-def serve_forks(requests: socket.socket) -> list[int] | None:
+def serve_forks(requests: socket.socket, fork: Callable[[], int]) -> list[int] | None:
     """Fork for each set of descriptors that arrives, and return those in the copy.
 
     A request without any asks for a copy's exit status. Returns None when the requests end.
@@ -32,7 +32,7 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
             statuses = dict(list(statuses.items())[-8:])
             while _reap(-1, os.WNOHANG, statuses):
                 pass
-            pid = _fork()
+            pid = fork()
             if pid == 0:
                 requests.close()
                 return descriptors
@@ -44,10 +44,10 @@ def serve_forks(requests: socket.socket) -> list[int] | None:
     return None
 
 
-def _fork() -> int:
-    """Unlike `os.fork`, this skips Python's handlers, which take longer than the fork itself.
+def bare_fork() -> int:
+    """`os.fork` for a process with one thread, and without Python's handlers.
 
-    They put right what other threads were doing, and a process that serves forks has none.
+    Those put right what other threads were doing, and take about as long as the fork itself.
     """
     pid: int = _libc().fork()
     if pid < 0:

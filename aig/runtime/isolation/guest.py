@@ -27,7 +27,7 @@ from aig.core.view import Seat
 from aig.runtime.chance import Dice, used_rng
 from aig.runtime.conduct import MAX_OUTPUT, Footprint
 from aig.runtime.isolation import wire
-from aig.runtime.isolation.forking import serve_forks
+from aig.runtime.isolation.forking import bare_fork, serve_forks
 from aig.runtime.isolation.mailbox import PIPED, TURN, WATCHED, Mailbox
 from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import LOADING_SEED, Room, Submission, candidates
@@ -134,7 +134,7 @@ class Guest:
 
     def _become_template(self) -> None:
         self.send(wire.DONE)
-        descriptors = serve_forks(socket.socket(fileno=self._forks))
+        descriptors = serve_forks(socket.socket(fileno=self._forks), bare_fork)
         if descriptors is None:
             os._exit(0)
         os.close(self._requests)

@@ -29,7 +29,7 @@ def main() -> None:
         game_type = guest.prepare(pickle.load(stream))
         requests.sendall(b"!")
         stream.close()
-        if descriptors := serve_forks(requests):
+        if descriptors := serve_forks(requests, os.fork):
             guest.Guest(game_type, *descriptors).serve()
     from aig.runtime.isolation.families import bury_descendants  # only now, to keep forks light
 

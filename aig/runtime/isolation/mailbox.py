@@ -2,7 +2,7 @@
 
 Sleeping on a pipe and being woken costs several times what such a decision does. So the referee
 leaves each agent its sight, and gives way; each leaves its command's number, and gives way too.
-They are on one core, which so goes round once a frame. Whoever has waited for long sleeps on its
+They share one core, which goes round once a frame. Whoever has waited for long sleeps on its
 pipe after all, and says so here, to be rung.
 """
 
@@ -97,7 +97,7 @@ class Mailbox:
         return True
 
     def await_answer(self, ring: Callable[[], None]) -> int:
-        """The `TURN` a little after `post`. If it is negative, the pipe will say more."""
+        """The `TURN` a little after a post. If it is negative, the pipe will say more."""
         global _rest_until
         words, began = self.words, monotonic()
         if began > _rest_until:
