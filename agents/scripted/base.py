@@ -19,5 +19,4 @@ class Reflex(Agent[GameT]):
         self._policy = type(self).policy
 
     def decide(self, state_view: Any, dt: float) -> Any:
-        policy = self._policy  # quicker than calling it as if it were a method
-        return policy(state_view._sight)
+        return self._policy(state_view._sight)

@@ -196,15 +196,15 @@ class GameSystem:
             commands = nobody.copy()
             if any_remote:
                 for index, _, show, _ in acting:
-                    if show:
+                    if show is not None:
                         show(observe(state, index), frame)
             for index, seat, show, decide in acting:
-                if not show:
+                if show is None:
                     state_view = view()  # as self.view(index) does, without two calls
                     state_view._sight = observe(state, index)
                     state_view._frame, state_view._seat = frame, seat
                 try:
-                    command = decide() if show else decide(state_view, dt)
+                    command = decide(state_view, dt) if show is None else decide()
                     if type(command) is not legal:
                         command = game.check_command(state, index, command)
                     commands[index] = command

@@ -78,11 +78,13 @@ class Measures(NamedTuple):
 
 
 def observe(settings: Settings, court: Court, seat: int) -> Sight:
-    x, y, vx, vy = court.ball_x, court.ball_y, court.ball_vx, court.ball_vy
-    left_y, left_v, right_y, right_v = court.left_y, court.left_v, court.right_y, court.right_v
+    # fmt: off
     if seat == LEFT:
-        return named(Sight, (-1.0, x, y, vx, vy, left_y, left_v, right_y, right_v, settings))
-    return named(Sight, (1.0, x, y, vx, vy, right_y, right_v, left_y, left_v, settings))
+        return named(Sight, (-1.0, court.ball_x, court.ball_y, court.ball_vx, court.ball_vy,
+                             court.left_y, court.left_v, court.right_y, court.right_v, settings))
+    return named(Sight, (1.0, court.ball_x, court.ball_y, court.ball_vx, court.ball_vy,
+                         court.right_y, court.right_v, court.left_y, court.left_v, settings))
+    # fmt: on
 
 
 def step(
