@@ -1,8 +1,12 @@
-"""What isolation costs, how it uses a second core, and how it bears a large field."""
+"""What isolation costs, how it uses a second core, and how it bears a large field.
+
+With `--whole`, the large fields play to the end.
+"""
 
 import contextlib
 import itertools
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -135,7 +139,7 @@ def main() -> None:
     print(f"isolated Pong: {frames_per_cpu_second():,.0f} frames per CPU-second")
     print(f"two cores: {second_core_speed_up():.2f} times as fast as one")
     for entrants in (40, 300):
-        field = large_field(entrants, matches=5_000)
+        field = large_field(entrants, matches=None if "--whole" in sys.argv else 5_000)
         print(
             f"{entrants} entrants, {field.matches:,} matches: {field.first_ms:.1f} ms a match at"
             f" first and {field.last_ms:.1f} at last, at most {field.processes} processes"
