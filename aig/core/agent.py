@@ -65,7 +65,7 @@ class Remote(Agent[Any]):
 
     @abstractmethod
     def show(self, sight: Any, frame: int) -> None:
-        """Let it start on a decision. Whatever goes wrong is for `answer` to raise."""
+        """Let it start on a decision. Its faults are for `answer` to raise."""
 
     @abstractmethod
     def answer(self) -> Any:

@@ -9,7 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from aig.agents.neural.activations import ACTIVATIONS
+from aig.agents.neural.activations import ACTIVATIONS, SINE_PER_CONNECTION
 from aig.agents.neural.network import Network
 
 LANES = 16
@@ -23,7 +23,7 @@ FIXTURE = np.dtype([(name, np.int64) for name in ("start", "seat", "genome", "ri
 _LAYER = "reads", "fan_in", "writes", "neurons", "memory", "activation", "first_weight", "code"
 LAYER = np.dtype([(name, np.int64) for name in _LAYER])
 """A layer reads `fan_in` rows of values from `reads` on, and writes a row for each neuron. `code`
-is the address of its `dense` function."""
+is the address of its `dense` function, unless it sums sines."""
 
 
 class Nets(NamedTuple):
@@ -71,7 +71,8 @@ def make_nets(network: Network, genomes: Floats) -> Nets:
         memory = row + layer.senders if layer.remembered else 0
         activation = list(ACTIVATIONS).index(layer.activation)
         softens = layer.activation == "softsign"
-        code = address(Dense(layer.fan_in - layer.bias, layer.bias, layer.neurons, softens))
+        dense = Dense(layer.fan_in - layer.bias, layer.bias, layer.neurons, softens)
+        code = 0 if layer.activation == SINE_PER_CONNECTION else address(dense)
         writes = row + layer.fan_in
         layers[index] = (row, layer.fan_in, writes, layer.neurons, memory, activation, weight, code)
         row, weight = writes, weight + layer.neurons * layer.fan_in

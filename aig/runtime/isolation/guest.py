@@ -33,7 +33,8 @@ from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import LOADING_SEED, Room, Submission, candidates
 
 _QUICK, _MOST_UNTIMED = 0.0001, 128
-"""So many decisions in a row, each of fewer seconds than this, are charged together."""
+"""So many decisions in a row, each of fewer seconds than this, are charged together, since
+reading the CPU clock is slow."""
 _PIECE = 1_000
 """Output goes in pieces so small that one from another thread cannot come between their bytes."""
 
