@@ -129,6 +129,25 @@ def test_quick_and_slow_decisions_and_output_keep_to_their_frames(tmp_path):
     assert output and all(text == f"{frame}\n" for frame, text in output)
 
 
+def test_the_last_quick_decisions_are_counted_and_on_end_is_not(tmp_path):
+    body = """
+        spent = 0.0
+
+        def on_end(self, result):
+            print(self.spent)
+            end = time.process_time() + 0.2
+            while time.process_time() < end: pass
+    """
+    decide = """
+        began = time.process_time()
+        sum(range(1000))
+        self.spent += time.process_time() - began
+        return Command.STOP
+    """
+    conduct = play(bot(tmp_path / "a.py", decide, body=body)).conduct[0]
+    assert float(conduct.output[0][1]) <= conduct.seconds < 0.2
+
+
 def test_numpy_is_seeded_when_it_is_first_imported_during_a_match(tmp_path):
     file = bot(tmp_path / "a.py", "import numpy; return list(Command)[numpy.random.randint(4)]")
     assert commands(file) == commands(file, limits=None) != commands(file, seed=1)

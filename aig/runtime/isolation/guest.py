@@ -28,13 +28,13 @@ from aig.runtime.chance import Dice, used_rng
 from aig.runtime.conduct import MAX_OUTPUT, Footprint
 from aig.runtime.isolation import wire
 from aig.runtime.isolation.forking import bare_fork, serve_forks
-from aig.runtime.isolation.mailbox import PIPED, TURN, WATCHED, Mailbox
+from aig.runtime.isolation.mailbox import PIPED, TURN, WATCHED, Mailbox, give_way
 from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import LOADING_SEED, Room, Submission, candidates
 
-_QUICK, _MOST_UNTIMED = 0.0001, 128
-"""So many decisions in a row, each of fewer seconds than this, are charged together, since
-reading the CPU clock is slow."""
+_QUICK, _MOST_UNTIMED = 0.0001, 0.002
+"""Reading the CPU clock is slow. So decisions of under `_QUICK` seconds are charged together, when
+they add up to `_MOST_UNTIMED`."""
 _PIECE = 1_000
 """Output goes in pieces so small that one from another thread cannot come between their bytes."""
 
@@ -79,8 +79,8 @@ class Guest:
         self._root = "\0"
         self._connect(requests, replies, spill, mailbox)
         self._printed = 0
-        self._untimed = 0
-        """How many more decisions may be answered without a reading of the CPU clock."""
+        self._untimed = 0.0
+        """The seconds of decisions that may still pass without a reading of the CPU clock."""
         self._loading = True
         self._agent: AnyAgent | None = None
         self._dice: Dice | None = None
@@ -151,9 +151,12 @@ class Guest:
         seat_agent(agent, seat, seed)
         agent.on_start(self._game_type.view_type._of(first_sight, 0, seat))
         self.send(wire.DONE)
-        agent.on_end(self._decide_until_over(agent, seat, dt, first_sight))
+        result = self._decide_until_over(agent, seat, dt, first_sight)
+        played = time.process_time()
+        agent.on_end(result)
         self._flush_files()
-        self.send(wire.DONE, b"true" if self._drew() else b"false")
+        drew = b"true" if self._drew() else b"false"
+        self.send(wire.DONE, drew, took=time.process_time() - played)
 
     def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float, first_sight: Any) -> Any:
         """Answer each frame, and return the result."""
@@ -164,12 +167,10 @@ class Guest:
         # An enum's members are quicker to search than to hash.
         number_of = commands.all.index if isinstance(commands, Choice) else pack
         now = time.perf_counter
-        posts = self._mailbox.requests(first_sight)
+        collect = self._mailbox.collector(first_sight, self._receive)
         while True:
-            if (request := next(posts) or self._receive()) is None:
-                continue
+            frame, events, sight = collect()
             began = now()
-            frame, sight, events = request
             if events:
                 _deliver(events, agent)
             if frame is None:
@@ -179,10 +180,12 @@ class Guest:
             answer = decide(state_view, dt)
             packed = number_of(answer) if type(answer) is legal else pack(check(answer))
             took = now() - began
-            if took < _QUICK and self._untimed and type(packed) is int:
-                self._untimed -= 1
+            if took < _QUICK and self._untimed > 0.0 and type(packed) is int:
+                self._untimed -= took
                 words[TURN] = packed
-                if not words[WATCHED]:
+                if words[WATCHED]:
+                    give_way()
+                else:
                     self._write(wire.RING_REPLY)
             else:
                 words[TURN] = PIPED
@@ -201,12 +204,12 @@ class Guest:
                 data = data[size:]
             if not data:
                 return None
-        self._untimed = 0  # so that the answer goes back the same way
+        self._untimed = 0.0  # so that the answer goes back the same way
         return pickle.loads(data[size:])
 
-    def send(self, kind: int, content: bytes = b"") -> None:
-        self._untimed = 0  # so that the referee reads this within the frame
-        self._write(wire.REPLY.pack(kind, len(content), time.process_time(), math.inf) + content)
+    def send(self, kind: int, content: bytes = b"", took: float = math.inf) -> None:
+        self._untimed = 0.0  # so that the referee reads this within the frame
+        self._write(wire.REPLY.pack(kind, len(content), time.process_time(), took) + content)
 
     def _write(self, data: bytes) -> None:
         try:

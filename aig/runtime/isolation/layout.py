@@ -12,35 +12,42 @@ class Layout(NamedTuple):
 
     sight_type: Any
     """None if the first sight is not of that sort."""
+    fields: struct.Struct
+    """For writing a frame's number and its sight. A constant takes a byte that holds nothing."""
     numbers: struct.Struct
-    """With a place for every field, though those of the constants hold nothing."""
+    """For reading the sight's numbers."""
     kinds: list[tuple[int, type]]
     """The types that later sights must have in these places. A field declared `float` is trusted,
     since looking at each of them would take as long as all the rest."""
     constants: list[tuple[int, Any]]
     """The very objects that later sights must have in these places."""
-    first: tuple[Any, ...]
+    rest: tuple[Any, ...]
+    """Those objects, which follow the numbers that are read."""
     pick: Any
-    """Gives a sight's fields from its numbers followed by the `first` sight."""
+    """Puts the numbers and the rest into the sight's order. None if they are in it already."""
 
     @classmethod
     def of(cls, first: Any, room: int) -> "Layout":
-        unfit = cls(None, struct.Struct(""), [], [], (), tuple)
-        if not (isinstance(first, tuple) and hasattr(first, "_fields") and len(first) > 1):
+        unfit = cls(None, struct.Struct(""), struct.Struct(""), [], [], (), None)
+        if not (isinstance(first, tuple) and hasattr(first, "_fields")):
             return unfit
         declared = getattr(type(first), "__annotations__", {})
-        codes, kinds, constants, places = "", [], [], list(range(len(first)))
+        codes, kinds, constants = "", [], []
         for place, (name, value) in enumerate(zip(first._fields, first, strict=True)):
-            codes += _CODES.get(type(value), "?")
+            codes += _CODES.get(type(value), "x")
             if type(value) not in _CODES:
                 constants.append((place, value))
-                places[place] += len(first)
             elif not type(value) is declared.get(name) is float:
                 kinds.append((place, type(value)))
-        numbers = struct.Struct(codes)
-        if numbers.size > room or not all(_is_constant(each) for _, each in constants):
+        numbers, rest = struct.Struct(codes), tuple(value for _, value in constants)
+        if numbers.size > room or not _is_constant(rest):
             return unfit
-        return cls(type(first), numbers, kinds, constants, (*first,), operator.itemgetter(*places))
+        pick = None
+        if "x" in codes.rstrip("x"):
+            as_read = sorted(range(len(codes)), key=lambda place: codes[place] == "x")
+            pick = operator.itemgetter(*map(as_read.index, range(len(codes))))
+        fields = struct.Struct("q" + codes.replace("x", "?"))
+        return cls(type(first), fields, numbers, kinds, constants, rest, pick)
 
 
 def _is_constant(value: Any) -> bool:

@@ -10,7 +10,7 @@ import mmap
 import os
 import pickle
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import Any
 
@@ -18,13 +18,14 @@ from aig.core.events import Event
 from aig.core.learning import named
 from aig.runtime.isolation.layout import Layout
 
-TURN, FRAME, WATCHED, ASLEEP = range(4)
-"""The words at the head of a mailbox. `TURN` is a command's number, `ASKED` or `PIPED`. `FRAME` is
-that of the bare numbers which follow, or minus the length of a pickle. `WATCHED` is set while the
-referee is looking here, and `ASLEEP` while the agent's process is not."""
+TURN, WATCHED, ASLEEP, FRAME = range(4)
+"""The words at the head of a mailbox. `TURN` is a command's number, `ASKED` or `PIPED`. `WATCHED`
+is set while the referee is looking here, and `ASLEEP` while the agent's process is not. `FRAME` is
+that of the bare numbers which follow, or minus the length of a pickle that says more."""
 ASKED, PIPED = -1, -2
 
-_HEAD, _SIZE = 32, 16_384
+_FRAME_AT, _NUMBERS_AT, _PICKLE_AT, _SIZE = 24, 32, 2_048, 16_384
+"""In bytes."""
 
 _PATIENCE = 32
 """How often either side gives way before it sleeps."""
@@ -33,8 +34,8 @@ _STALL, _REST, _GRACE = 0.0005, 5, 0.1
 `_STALL` seconds earns `_REST` times as long without giving way, once that adds up to `_GRACE`."""
 _rest_until = 0.0
 
-Request = tuple[int, Any, Sequence[Event]]
-"""A frame's number, its sight, and the events since the last."""
+Request = tuple[int | None, Sequence[Event], Any]
+"""A frame's number, the events since the last, and its sight. At the end, None and the result."""
 
 give_way: Callable[[], None] = getattr(os, "sched_yield", lambda: None)
 
@@ -65,9 +66,9 @@ class Mailbox:
         self.words = memoryview(self._page).cast("q")
 
     def poster(self, first: Any) -> Callable[[Any, int], bool]:
-        """A function that asks for a decision in bare numbers, and says if the sight fitted."""
-        sight_type, numbers, kinds, constants, *_ = self._layout(first)
-        page, words, pack = self._page, self.words, numbers.pack_into
+        """A function that leaves a sight and its frame as bare numbers, and says if they fitted."""
+        sight_type, fields, _, kinds, constants, *_ = self._layout(first)
+        page, pack = self._page, fields.pack_into
 
         def post(sight: Any, frame: int) -> bool:
             if type(sight) is not sight_type:
@@ -79,21 +80,19 @@ class Mailbox:
                 if sight[place] is not constant:
                     return False
             try:
-                pack(page, _HEAD, *sight)
+                pack(page, _FRAME_AT, frame, *sight)
             except struct.error:
                 return False
-            words[FRAME] = frame
-            words[TURN] = ASKED
             return True
 
         return post
 
     def post_pickle(self, content: bytes) -> bool:
-        """Ask for a decision with a pickled `Request`, unless it does not fit."""
-        if not self._is_shared or len(content) > _SIZE - _HEAD:
+        """Leave a pickled `Request`, if it fits. It may go without a sight that was posted."""
+        if not self._is_shared or len(content) > _SIZE - _PICKLE_AT:
             return False
-        self._page[_HEAD : _HEAD + len(content)] = content
-        self.words[FRAME], self.words[TURN] = -len(content), ASKED
+        self._page[_PICKLE_AT : _PICKLE_AT + len(content)] = content
+        self.words[FRAME] = -len(content)
         return True
 
     def await_answer(self, ring: Callable[[], None]) -> int:
@@ -119,25 +118,39 @@ class Mailbox:
             ring()
         return words[TURN]
 
-    def requests(self, first: Any) -> Iterator[Request | None]:
-        """Each request that is posted, or None if none comes soon and this side is to sleep."""
-        sight_type, numbers, _, _, first, pick = self._layout(first)
+    def collector(self, first: Any, sleep: Callable[[], Request | None]) -> Callable[[], Request]:
+        """A function that gives the next request. If none comes soon, it waits in `sleep`."""
+        sight_type, _, numbers, _, _, rest, pick = self._layout(first)
         page, words, unpack = self._page, self.words, numbers.unpack_from
-        while True:
-            tries = _PATIENCE
-            while words[TURN] != ASKED:
-                if tries and words[WATCHED]:
-                    give_way()
-                    tries -= 1
-                    continue
-                words[ASLEEP] = 1
-                if words[TURN] != ASKED:  # or it was posted just now, without a ring
-                    yield None
-                words[ASLEEP], tries = 0, _PATIENCE
-            if (frame := words[FRAME]) >= 0:
-                yield frame, named(sight_type, pick(unpack(page, _HEAD) + first)), ()
-            else:
-                yield pickle.loads(page[_HEAD : _HEAD - frame])
+
+        def collect() -> Request:
+            if words[TURN] != ASKED and (piped := self._await_post(sleep)):
+                return piped
+            frame, events = words[FRAME], ()
+            if frame < 0:
+                frame, events, *whole = pickle.loads(page[_PICKLE_AT : _PICKLE_AT - frame])
+                if whole:
+                    return frame, events, whole[0]
+            fields = unpack(page, _NUMBERS_AT) + rest
+            return frame, events, named(sight_type, pick(fields) if pick else fields)
+
+        return collect
+
+    def _await_post(self, sleep: Callable[[], Request | None]) -> Request | None:
+        """None once the request is here, or else the one that came through the pipe."""
+        words, tries = self.words, _PATIENCE
+        while words[TURN] != ASKED:
+            if tries and words[WATCHED]:
+                give_way()
+                tries -= 1
+                continue
+            words[ASLEEP] = 1
+            # A request may have been posted just now, without a ring.
+            piped = None if words[TURN] == ASKED else sleep()
+            words[ASLEEP], tries = 0, _PATIENCE
+            if piped:
+                return piped
+        return None
 
     def _layout(self, first: Any) -> Layout:
-        return Layout.of(first if self._is_shared else None, _SIZE - _HEAD)
+        return Layout.of(first if self._is_shared else None, _PICKLE_AT - _NUMBERS_AT)

@@ -50,10 +50,17 @@ class Proxy(Remote):
     def show(self, sight: Any, frame: int) -> None:
         self._frame, post = frame, self._post
         self._decisions += 1
-        if self._events or not post(sight, frame):
-            content = self._dumps((frame, sight, list(self.observer)))
-            if not self._mailbox.post_pickle(content):
-                self._words[TURN], self._unsent = PIPED, wire.request(content)
+        posted = post(sight, frame)
+        if posted and not self._events:
+            self._words[TURN] = ASKED
+            return
+        request = frame, list(self.observer), sight
+        content = self._dumps(request[:2] if posted else request)
+        if self._mailbox.post_pickle(content):
+            self._words[TURN] = ASKED
+        else:
+            self._words[TURN] = PIPED
+            self._unsent = wire.request(self._dumps(request) if posted else content)
 
     def answer(self) -> Any:
         number = self._words[TURN]
@@ -72,6 +79,4 @@ class Proxy(Remote):
         warden, limits = self._warden, self._warden.limits
         warden.frame = result.frames
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to finish")
-        answer = warden.ask(wire.request(self._dumps((None, result, list(self.observer)))))
-        warden.drew = answer is not False
-        warden.look()
+        warden.part(wire.request(self._dumps((None, list(self.observer), result))))

@@ -52,7 +52,7 @@ class Warden:
         self.bank = self.naps = 0.0
         """The seconds that it may still compute, and sleep."""
         self._spent = self._took = 0.0
-        """The CPU time since the last reading, and the real time of the last decision."""
+        """The CPU time since the last reading, and the time of what was last asked for."""
         self._exchange, self._words = process.exchange, process.mailbox.words
         self.limits = limits
         self._allowance = ""
@@ -81,6 +81,12 @@ class Warden:
             own = min(self._spent, self._took)
             self.conduct.note_decision(self.frame, own)
             self.conduct.seconds += self._spent - own
+
+    def part(self, request: bytes) -> None:
+        """Like `ask`, for the match's result. What precedes `on_end` is the last decisions'."""
+        self.drew = self.ask(request) is not False
+        self.conduct.seconds += max(0.0, self._spent - self._took)
+        self.look()
 
     def _answer(self, data: bytes | None) -> Any:
         if self._forfeit:
@@ -178,6 +184,7 @@ class Warden:
             elif kind in (wire.READ, wire.WROTE):
                 self.footprint.note(os.fsdecode(content), kind == wire.WROTE)
             elif kind != wire.RING:
+                self._took = took
                 try:
                     return kind, json.loads(content or b"null"), cpu
                 except (ValueError, RecursionError):

@@ -9,8 +9,8 @@ import struct
 REQUEST = struct.Struct("<I")
 """The length of the pickle that follows."""
 REPLY = struct.Struct("<BIdd")
-"""Its kind, the length of what follows, the CPU seconds that the process has used, and the real
-seconds that a decision took."""
+"""Its kind, the length of what follows, the CPU seconds that the process has used, and the seconds
+that the decision or `on_end` took."""
 NUMBER = struct.Struct("<q")
 """All that a process that forks is asked or answers: a process id, or an exit status."""
 
