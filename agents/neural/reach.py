@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import functools
 import hashlib
 import sys
 import types
@@ -59,6 +60,10 @@ def _take_apart(value: Any) -> tuple[object, Iterable[Any]]:
             closure = [cell.cell_contents for cell in value.__closure__ or ()]
             defaults = (value.__defaults__, value.__kwdefaults__)
             return "function", [value.__code__, defaults, *closure, *_globals_of(value)]
+        case functools.partial():
+            return "partial", [value.func, value.args, value.keywords]
+        case types.MethodType() if not _in_library(value.__module__):
+            return "method", [value.__func__, getattr(value.__self__, "__dict__", None)]
         case types.CodeType():
             return (value.co_code, value.co_names, value.co_varnames), value.co_consts
         case enum.Enum():
@@ -89,6 +94,8 @@ def _take_apart(value: Any) -> tuple[object, Iterable[Any]]:
             | np.dtype()
         ):
             return repr(value), ()
+    if callable(value) and not _in_library(type(value).__module__):
+        return "callable", [value.__call__]
     return (type(value).__name__, getattr(value, "__name__", "")), ()
 
 

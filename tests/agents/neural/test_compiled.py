@@ -98,6 +98,25 @@ def test_the_cache_key_follows_all_that_a_function_can_reach(edit):
     assert [each.__name__ for each in before.functions] == ["step", "helper"]
 
 
+FITNESS = """
+import functools
+def weigh(measures, weight): return measures * weight
+class Scale:
+    def __init__(self, weight): self.weight = weight
+    def __call__(self, measures): return measures * self.weight
+partial, instance, method = functools.partial(weigh, weight=2), Scale(2), Scale(2).__call__
+"""
+
+
+@pytest.mark.parametrize("kind", ["partial", "instance", "method"])
+@pytest.mark.parametrize("edit", [("2", "3"), ("*", "+")])
+def test_the_digest_looks_inside_every_kind_of_callable(kind, edit):
+    before, same, after = (
+        reach([namespace(source)[kind]]) for source in (FITNESS, FITNESS, FITNESS.replace(*edit))
+    )
+    assert before.digest == same.digest != after.digest
+
+
 GAME = """
 import attrs, steps
 from aig import Choice, Encoding, Game, Kernel
