@@ -13,6 +13,10 @@ class IllegalCommand(AigError):
     """An agent returned something that its game does not accept."""
 
 
+class Breakdown(AigError):
+    """A match cannot be played, and no agent is to blame."""
+
+
 class AccessDenied(Exception):
     """An agent asked with the wrong token, or for something that its seat may not see."""
 

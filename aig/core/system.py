@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 import attrs
 
 from aig.core.agent import Agent, AnyAgent, Remote, agent_name, require_plays, seat_agent
-from aig.core.errors import AigError
+from aig.core.errors import AigError, Breakdown
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import AnyGame, Game
 from aig.core.options import require_choice
@@ -271,8 +271,8 @@ def judge(
 
 
 def stops_everything(error: BaseException) -> bool:
-    """Whether this is the person at the keyboard stopping the program, and no agent's fault."""
-    return isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit"
+    """Whether this is no agent's fault, as when the person at the keyboard stops the program."""
+    return isinstance(error, KeyboardInterrupt | Breakdown) or type(error).__name__ == "BdbQuit"
 
 
 def _without_others_reports(result: MatchResult, seat: int) -> MatchResult:

@@ -9,14 +9,14 @@ from pathlib import Path
 import attrs
 
 from aig.core.agent import Agent, AnyAgent, agent_name, require_plays
-from aig.core.errors import AigError, unknown
+from aig.core.errors import AigError, Breakdown, unknown
 from aig.core.files import StrPath, spelling_hint
 from aig.core.game import AnyGame
 from aig.core.registry import read_agent_file, registered_agents
 from aig.core.result import Fault, FaultKind, Forfeit
 from aig.runtime.conduct import Footprint, Limits
 from aig.runtime.games import game_file, split_class
-from aig.runtime.isolation.lodge import Breakdown, lodge_for
+from aig.runtime.isolation.lodge import lodge_for
 from aig.runtime.places import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
 from aig.runtime.residents import Resident, inspect_here
 from aig.runtime.sources import Source, read_code

@@ -8,6 +8,7 @@ import attrs
 import psutil
 import pytest
 
+from aig.core.errors import AigError
 from aig.core.replays.commands import CommandLog
 from aig.games.car import Car
 from aig.games.pong import Pong
@@ -265,6 +266,17 @@ def test_an_agent_gets_its_own_events_and_no_secret(tmp_path, monkeypatch):
     assert b"Whisper" in b"".join(sent)
     assert b"swordfish" not in b"".join(sent)
     assert seed.to_bytes(8, "little") not in b"".join(sent)
+
+
+@pytest.mark.parametrize("left", [3, 1, 0], ids=["at the start", "later", "at the end"])
+def test_a_game_that_shows_what_cannot_be_sent_costs_no_agent_a_match(tmp_path, monkeypatch, left):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    awkward = f"(lambda: 0) if len(state['throws']) == {left} else 0"
+    source = DICE_GAME.replace('state["scores"][seat]}', awkward + "}")
+    source = source.replace("Whisper(seat)", f"Whisper({awkward})")
+    game = load_game(write(tmp_path / "dice.py", source))
+    with pytest.raises(AigError, match=r"of dice cannot be sent .*lambda"):
+        play(dice_bot(tmp_path / "bots" / "a.py"), game=game)
 
 
 def test_a_template_that_is_killed_is_replaced(tmp_path):

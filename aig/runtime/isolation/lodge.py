@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from aig.core.errors import AigError
+from aig.core.errors import Breakdown
 from aig.core.game import AnyGame
 from aig.core.result import FaultKind, Forfeit
 from aig.runtime.conduct import Conduct, Footprint, Limits
@@ -33,10 +33,6 @@ MAX_TEMPLATE_MEMORY = 2 * 2**30
 _HOST, _WATCH = "aig.runtime.isolation.host", "aig.runtime.isolation.families"
 _PATIENCE = 120.0
 """The seconds that our own code gets to start or to fork, on however slow a machine."""
-
-
-class Breakdown(AigError):
-    """Isolation itself has failed, for which no entrant is to blame."""
 
 
 class _Template(NamedTuple):

@@ -2,12 +2,14 @@
 
 import pickle
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import cloudpickle
 
 from aig.core.agent import Remote
 from aig.core.commands import Choice
+from aig.core.errors import Breakdown
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.view import StateView
@@ -34,7 +36,7 @@ class Proxy(Remote):
         game_type = type(game)
         importable = getattr(sys.modules.get(game_type.__module__), game_type.__qualname__, None)
         by_name = importable is game_type and game_type.__module__ != "__main__"
-        self._dumps = pickle.dumps if by_name else cloudpickle.dumps
+        self._dumps: Callable[[object], bytes] = pickle.dumps if by_name else cloudpickle.dumps
 
     def on_start(self, state_view: StateView[Any]) -> None:
         warden, limits = self._warden, self._warden.limits
@@ -43,7 +45,7 @@ class Proxy(Remote):
         self._post = self._mailbox.poster(sight)
         self._events = self.observer._queue
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to start")
-        warden.ask(wire.request(self._dumps(start)))
+        warden.ask(wire.request(self._pickle(start)))
         clock = f"its clock of {limits.clock:g} s plus {limits.increment * 1000:g} ms a frame"
         warden.allow(limits.clock, limits.sleep, clock)
 
@@ -55,12 +57,12 @@ class Proxy(Remote):
             self._words[TURN] = ASKED
             return
         request = frame, list(self.observer), sight
-        content = self._dumps(request[:2] if posted else request)
+        content = self._pickle(request[:2] if posted else request)
         if self._mailbox.post_pickle(content):
             self._words[TURN] = ASKED
         else:
             self._words[TURN] = PIPED
-            self._unsent = wire.request(self._dumps(request) if posted else content)
+            self._unsent = wire.request(self._pickle(request) if posted else content)
 
     def answer(self) -> Any:
         number = self._words[TURN]
@@ -79,4 +81,14 @@ class Proxy(Remote):
         warden, limits = self._warden, self._warden.limits
         warden.frame = result.frames
         warden.allow(limits.load, limits.load, f"the limit of {limits.load:g} s to finish")
-        warden.part(wire.request(self._dumps((None, list(self.observer), result))))
+        warden.part(wire.request(self._pickle((None, list(self.observer), result))))
+
+    def _pickle(self, message: object) -> bytes:
+        try:
+            return self._dumps(message)
+        except Exception as error:
+            raise Breakdown(
+                f"A sight, an event or the details of {self._game.name} cannot be sent to an"
+                f" agent's process ({error}). Make them of plain data, and of classes defined at"
+                " the top of a module."
+            ) from None
