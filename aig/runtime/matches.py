@@ -91,12 +91,13 @@ class Match:
         if entrant.fault:
             return _Player(_Absent(entrant.fault))
         if entrant.submission and self._limits:
+            lodge = lodge_for(game)  # first, or its host would be kept to this core for good
+            stack.enter_context(on_one_core())
             try:
-                warden = lodge_for(game).admit(entrant.submission, self._limits)
+                warden = lodge.admit(entrant.submission, self._limits)
             except Forfeit as forfeit:
                 return _Player(_Absent(forfeit.fault))
             stack.callback(warden.process.close)
-            stack.enter_context(on_one_core(warden.process.vitals.pid))
             warden.neighbours = self._wardens
             self._wardens.append(warden)
             proxy = Proxy(game, warden, seed)

@@ -19,6 +19,7 @@ from aig.runtime.games import load_game
 from aig.runtime.isolation import lodge, proxy
 from aig.runtime.isolation.lodge import open_isolation
 from aig.runtime.matches import play_match
+from aig.runtime.worker import HOME_CORE
 from tests.runtime.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, is_alive, wait_until, write
 
 ROOMY = Limits()
@@ -181,6 +182,17 @@ def test_waiting_for_a_busy_core_costs_nothing(tmp_path):
     """
     played = play(bot(tmp_path / "meek.py", starve, "import subprocess"), limits=Limits(clock=0.15))
     assert played.result.players[0].fault is None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a process to a core")
+def test_a_match_takes_one_core_and_gives_the_others_back(tmp_path, monkeypatch):
+    cores = os.sched_getaffinity(0)
+    body = "def on_end(self, result): print(*os.sched_getaffinity(0))"
+    file = bot(tmp_path / "a.py", body=body)
+    for core in min(cores), max(cores):
+        monkeypatch.setenv(HOME_CORE, str(core))
+        assert [each.output[0][1] for each in play(file, file).conduct] == [f"{core}\n"] * 2
+        assert os.sched_getaffinity(0) == cores
 
 
 def test_output_is_capped_and_cannot_block(tmp_path):

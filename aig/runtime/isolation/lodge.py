@@ -21,7 +21,7 @@ from aig.core.game import AnyGame
 from aig.core.result import FaultKind, Forfeit
 from aig.runtime.conduct import Conduct, Footprint, Limits
 from aig.runtime.isolation import wire
-from aig.runtime.isolation.processes import ONE_THREAD, AgentProcess, Forked, Spawned
+from aig.runtime.isolation.processes import ONE_THREAD, AgentProcess, Forked, Spawned, bring_here
 from aig.runtime.isolation.warden import Warden
 from aig.runtime.parcels import Parcel
 from aig.runtime.submissions import Candidate, Submission
@@ -97,6 +97,7 @@ class Lodge:
         warden = self._blank(limits)
         with _closed_on_failure(warden.process):
             _, can_fork = _load(warden, submission)
+        bring_here(warden.process)
         return warden, can_fork and isinstance(warden.process, Forked)
 
     def _keep(self, key: tuple[Submission, Limits], template: _Template) -> None:
@@ -167,6 +168,7 @@ def _closed_on_failure(process: AgentProcess) -> Iterator[None]:
 
 
 def _copy(template: _Template, limits: Limits) -> Warden:
+    bring_here(template.process)
     warden = Warden(Forked(template.process.forks), limits)
     for frame, text in template.conduct.output:
         warden.conduct.note_output(frame, text)

@@ -80,7 +80,8 @@ class Mailbox:
                 if sight[place] is not constant:
                     return False
             try:
-                pack(page, _FRAME_AT, frame, *sight)
+                # Adding tuples is much quicker than unpacking one among other arguments.
+                pack(*(page, _FRAME_AT, frame) + sight)  # noqa: RUF005
             except struct.error:
                 return False
             return True

@@ -189,8 +189,8 @@ class Spawned(AgentProcess):
 
 
 @contextlib.contextmanager
-def on_one_core(pid: int) -> Iterator[None]:
-    """Keep this thread and another process on one core, where Linux allows it.
+def on_one_core() -> Iterator[None]:
+    """Keep this thread on one core, where Linux allows it, for other processes to join.
 
     They take turns anyway, and waking a process on another core costs more than a frame does.
     """
@@ -200,15 +200,19 @@ def on_one_core(pid: int) -> Iterator[None]:
     cores = os.sched_getaffinity(0)
     with contextlib.suppress(OSError):
         core = int(os.environ.get(HOME_CORE, -1))
-        if core not in cores:
-            core = _libc().sched_getcpu()
-        os.sched_setaffinity(0, {core})
-        os.sched_setaffinity(pid, {core})
+        os.sched_setaffinity(0, {core if core in cores else _libc().sched_getcpu()})
     try:
         yield
     finally:
         with contextlib.suppress(OSError):
             os.sched_setaffinity(0, cores)
+
+
+def bring_here(process: AgentProcess) -> None:
+    """Move a process to this thread's core. Its copies will be made there too."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(process.vitals.pid, os.sched_getaffinity(0))
 
 
 @functools.cache
