@@ -57,7 +57,14 @@ def test_events_go_as_a_pickle_beside_the_numbers(sides):
     assert collected(sides, FIRST) == (4, (), FIRST)
 
 
-@pytest.mark.parametrize("first", [None, {"x": 1.0}, (1.0, 2.0), FIRST._replace(settings=[1.0])])
+class Summable(Sight):
+    def __radd__(self, other):
+        return self
+
+
+@pytest.mark.parametrize(
+    "first", [None, {"x": 1.0}, (1.0, 2.0), FIRST._replace(settings=[1.0]), Summable(*FIRST)]
+)
 def test_any_other_sight_goes_as_a_pickle_if_it_fits(sides, first):
     referee = sides[0]
     assert not referee.poster(first)(first, 3)

@@ -31,6 +31,8 @@ class Layout(NamedTuple):
         unfit = cls(None, struct.Struct(""), struct.Struct(""), [], [], (), None)
         if not (isinstance(first, tuple) and hasattr(first, "_fields")):
             return unfit
+        if hasattr(first, "__radd__"):  # which would be called when it is added to a tuple
+            return unfit
         declared = getattr(type(first), "__annotations__", {})
         codes, kinds, constants = "", [], []
         for place, (name, value) in enumerate(zip(first._fields, first, strict=True)):

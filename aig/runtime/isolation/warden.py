@@ -83,7 +83,7 @@ class Warden:
             self.conduct.seconds += self._spent - own
 
     def part(self, request: bytes) -> None:
-        """Like `ask`, for the match's result. What precedes `on_end` is the last decisions'."""
+        """Send the match's result, and count the decisions since the last reading."""
         self.drew = self.ask(request) is not False
         self.conduct.seconds += max(0.0, self._spent - self._took)
         self.look()
