@@ -90,6 +90,16 @@ def test_a_guest_that_has_gone_to_sleep_is_rung(sides):
     assert rings[0] and not referee.words[ASLEEP]
 
 
+def test_the_answer_of_a_guest_that_was_rung_is_returned(sides):
+    referee, guest = sides
+    guest.words[ASLEEP], referee.words[TURN] = 1, ASKED
+
+    def ring():
+        guest.words[TURN] = 2
+
+    assert referee.await_answer(ring) == 2
+
+
 def test_on_a_busy_core_the_referee_soon_stops_giving_way(sides, monkeypatch):
     referee, turns = sides[0], []
     monkeypatch.setattr(mailbox, "give_way", lambda: turns.append(0.003))

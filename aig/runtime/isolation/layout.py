@@ -21,14 +21,12 @@ class Layout(NamedTuple):
     since looking at each of them would take as long as all the rest."""
     constants: list[tuple[int, Any]]
     """The very objects that later sights must have in these places."""
-    rest: tuple[Any, ...]
-    """Those objects, which follow the numbers that are read."""
     pick: Any
-    """Puts the numbers and the rest into the sight's order. None if they are in it already."""
+    """Puts the numbers followed by the constants into the sight's order. None if they are in it."""
 
     @classmethod
     def of(cls, first: Any, room: int) -> "Layout":
-        unfit = cls(None, struct.Struct(""), struct.Struct(""), [], [], (), None)
+        unfit = cls(None, struct.Struct(""), struct.Struct(""), [], [], None)
         if not (isinstance(first, tuple) and hasattr(first, "_fields")):
             return unfit
         if hasattr(first, "__radd__"):  # which would be called when it is added to a tuple
@@ -41,15 +39,15 @@ class Layout(NamedTuple):
                 constants.append((place, value))
             elif not type(value) is declared.get(name) is float:
                 kinds.append((place, type(value)))
-        numbers, rest = struct.Struct(codes), tuple(value for _, value in constants)
-        if numbers.size > room or not _is_constant(rest):
+        numbers = struct.Struct(codes)
+        if numbers.size > room or not all(_is_constant(each) for _, each in constants):
             return unfit
         pick = None
         if "x" in codes.rstrip("x"):
             as_read = sorted(range(len(codes)), key=lambda place: codes[place] == "x")
             pick = operator.itemgetter(*map(as_read.index, range(len(codes))))
         fields = struct.Struct("q" + codes.replace("x", "?"))
-        return cls(type(first), fields, numbers, kinds, constants, rest, pick)
+        return cls(type(first), fields, numbers, kinds, constants, pick)
 
 
 def _is_constant(value: Any) -> bool:

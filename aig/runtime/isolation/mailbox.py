@@ -67,7 +67,7 @@ class Mailbox:
 
     def poster(self, first: Any) -> Callable[[Any, int], bool]:
         """A function that leaves a sight and its frame as bare numbers, and says if they fitted."""
-        sight_type, fields, _, kinds, constants, *_ = self._layout(first)
+        sight_type, fields, _, kinds, constants, _ = self._layout(first)
         page, pack = self._page, fields.pack_into
 
         def post(sight: Any, frame: int) -> bool:
@@ -121,7 +121,8 @@ class Mailbox:
 
     def collector(self, first: Any, sleep: Callable[[], Request | None]) -> Callable[[], Request]:
         """A function that gives the next request. If none comes soon, it waits in `sleep`."""
-        sight_type, _, numbers, _, _, rest, pick = self._layout(first)
+        sight_type, _, numbers, _, constants, pick = self._layout(first)
+        rest = tuple(value for _, value in constants)
         page, words, unpack = self._page, self.words, numbers.unpack_from
 
         def collect() -> Request:
