@@ -11,6 +11,7 @@ from aig.agents.neural.genome import find_encoding
 from aig.core.agent import Agent
 from aig.core.errors import AigError, about, unknown
 from aig.core.files import parse_json, read_text
+from aig.core.fingerprints import fingerprint
 from aig.core.game import AnyGame
 from aig.core.learning import Encoding
 from aig.core.view import StateView
@@ -167,8 +168,10 @@ def read_neat_agent(path: Path, game: AnyGame) -> type[NeatAgent] | None:
         if notes.get("game", game.name) != game.name:
             raise AigError(f"It is a network for {notes['game']!r}, not for {game.name}.")
         encoding = _encoding(type(game), network, notes.get("encoding"))
-    members = {"network": network, "encoding": encoding, "game_type": type(game)}
-    return type(path.stem, (NeatAgent,), {**members, "__module__": __name__})
+    members: dict[str, Any] = {"network": network, "encoding": encoding, "game_type": type(game)}
+    content = fingerprint(path)
+    members |= {"_data_fingerprint": lambda: content, "__module__": __name__}
+    return type(path.stem, (NeatAgent,), members)
 
 
 def _encoding(game_type: type[AnyGame], network: NeatNetwork, name: object) -> Encoding:

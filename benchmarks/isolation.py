@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 import psutil
 
+from aig.entrants.finding import find_entrants
+from aig.entrants.match import play_match
 from aig.games.pong import Pong
-from aig.runtime.conduct import DEFAULT_LIMITS
-from aig.runtime.entrants import find_entrants
-from aig.runtime.isolation.lodge import open_isolation
-from aig.runtime.matches import play_match
+from aig.isolation.launcher import open_isolation
+from aig.isolation.limits import DEFAULT_LIMITS
 from aig.tournaments import round_robin
 
 AGENT = """\

@@ -24,11 +24,11 @@ from aig.agents.evolution.contest import Contest
 from aig.agents.neural import NeuralAgent
 from aig.agents.scripted.pong import Tracker
 from aig.core.registry import built_in_agents
+from aig.entrants.finding import find_entrant
 from aig.games.car import Car
 from aig.games.car.catalogue import course
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from aig.runtime.entrants import find_entrant
 
 Work = Callable[[], float]
 

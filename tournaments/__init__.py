@@ -1,6 +1,6 @@
 """Round robins and duels: schedule, results, ratings and report."""
 
-from aig.runtime.conduct import Limits
+from aig.isolation.limits import Limits
 from aig.tournaments.duels import Duel, duel
 from aig.tournaments.results import Results, open_results
 from aig.tournaments.standings import Standing, Table, tabulate

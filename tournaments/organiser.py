@@ -1,145 +1,128 @@
-"""Handing out the fixtures that have no result yet, and keeping the results as they come."""
+"""The one loop of every format: it joins a schedule, the jobs and the store."""
 
-import functools
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from aig.agents.neural.agent import plain_genome
-from aig.agents.neural.compiled import can_compile
-from aig.core.game import AnyGame
-from aig.runtime.conduct import Limits
-from aig.runtime.entrants import Entrant
-from aig.runtime.jobs import Jobs
-from aig.tournaments.records import Fixture
-from aig.tournaments.referee import PATIENCE, Referee, Scoresheet
-from aig.tournaments.roster import note_footprint
-from aig.tournaments.schedule import Group, Pairing, blocks
+from aig.jobs import Jobs
+from aig.tournaments.file_watch import FileWatch
+from aig.tournaments.records import Fixture, Scoresheet
+from aig.tournaments.referee import PATIENCE, Referee
+from aig.tournaments.schedules.schedule import Schedule
 from aig.tournaments.store import Store
 
-WORTH_COMPILING = 400
-"""From this many matches among genomes, compiling takes less time than it saves."""
+COMPILED_BATCH = 2_000
 
 Progress = Callable[[int, int], None]
-Task = tuple[Pairing, Fixture]
-Play = Callable[[Referee, Sequence[Fixture]], tuple[list[Scoresheet], float]]
 
 
 class Organiser:
-    """Brings a store up to the rounds in its settings."""
+    """Plays the fixtures of a schedule that the store has no result for.
+
+    Matches finish in any order, but they are heard and stored in the order of the schedule. So
+    nothing depends on the number of workers, or on where an earlier run stopped.
+    """
 
     def __init__(
         self,
+        schedule: Schedule,
+        referee: Referee,
         store: Store,
-        game: AnyGame,
-        entrants: Mapping[int, Entrant],
-        limits: Limits | None,
+        watch: FileWatch,
         on_progress: Progress = lambda done, total: None,
     ) -> None:
         self.played = 0
         self.frames = 0
-        self._store = store
-        scenarios = {each.scenario: each for each in game.scenarios()}
-        self._referee = Referee(scenarios, entrants, store.settings.seed, limits)
-        self._on_progress = on_progress
-        self._early: dict[Pairing, dict[Fixture, Scoresheet]] = {}
+        self._schedule, self._referee, self._store = schedule, referee, store
+        self._watch, self._on_progress = watch, on_progress
+        self._compiled_entrants = referee.worth_compiling(schedule.total)
+        self._done = 0
+        self._batch_size = 1
+        self._unheard: deque[Fixture] = deque()
+        """All that the schedule has given and not yet heard of, in its order."""
+        self._returned: deque[Fixture] = deque()
+        """Those that a job came back without playing."""
+        self._to_compile: list[Fixture] = []
+        self._running: dict[Future[tuple[list[Scoresheet], float]], list[Fixture]] = {}
+        self._finished: dict[Fixture, Scoresheet] = {}
         self._unsaved: list[Scoresheet] = []
 
-    def run(self, executor: Jobs) -> None:
-        settings, entrants = self._store.settings, self._referee.entrants
-        genomes = {number for number, each in entrants.items() if plain_genome(each.agent_type)}
-        size = settings.rounds * len(settings.scenarios) * settings.seats
-        self._done, self._total = 0, size * sum(map(len, self._blocks(lambda group: True)))
-        among_genomes = size * sum(map(len, self._blocks(genomes.issuperset)))
-        games = self._referee.scenarios.values()
-        if among_genomes >= WORTH_COMPILING and all(map(can_compile, games)):
-            compiled = functools.partial(Referee.play_compiled, threads=executor.workers)
-            self._play(self._blocks(genomes.issuperset), Jobs(), compiled, batch=2_000)
-        else:
-            genomes.clear()
-        self._play(
-            self._blocks(lambda group: not genomes.issuperset(group)), executor, Referee.play
-        )
-
-    def _blocks(self, wanted: Callable[[Group], bool]) -> Iterator[list[Group]]:
-        store = self._store
-        for block in blocks(list(store.entrants), store.settings.seats):
-            yield [group for group in block if wanted(group) and store.meet(group)]
-
-    def _tasks(self, groups: Iterable[list[Group]]) -> Iterator[Task]:
-        """A block's first round goes first, since it often shows that the rest is not needed."""
-        store, settings = self._store, self._store.settings
-        for block in groups:
-            pairings = [
-                Pairing(group, settings.scenarios, settings.rounds, store.matches(group))
-                for group in block
-            ]
-            for pairing in pairings:
-                self._advance(pairing)
-            for round, pairing in itertools.product(range(settings.rounds), pairings):
-                if pairing.position < pairing.size:
-                    yield from ((pairing, fixture) for fixture in pairing.round(round))
-
-    def _play(self, groups: Iterable[list[Group]], jobs: Jobs, play: Play, batch: int = 1) -> None:
-        fresh, smallest = self._tasks(groups), batch
-        returned: deque[Task] = deque()
-        running: dict[Future[tuple[list[Scoresheet], float]], list[Task]] = {}
-        while True:
-            # A second job for each worker keeps it busy while its first is being saved.
-            while len(running) < 2 * jobs.workers - (jobs.workers == 1):
-                waiting = itertools.chain(_drain(returned), fresh)
-                wanted = (task for task in waiting if task[0].wants(task[1]))
-                if not (tasks := list(itertools.islice(wanted, batch))):
-                    break
-                fixtures = [fixture for _, fixture in tasks]
-                running[jobs.submit(play, self._referee.for_only(fixtures), fixtures)] = tasks
-            if not running:
-                self._save()
-                return
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                sheets, seconds = future.result()
-                returned.extendleft(reversed(self._receive(running.pop(future), sheets)))
-                fitting = int(len(sheets) * PATIENCE / 2 / max(seconds, 1e-6))
-                batch = max(smallest, min(fitting, 4 * batch))
+    def run(self, jobs: Jobs) -> None:
+        while self._hand_out(jobs):
+            self._collect()
+            self._pass_on_results()
             self._save()
+        self._done = self._schedule.total
+        self._save()
+        self._watch.finish()
 
-    def _receive(self, tasks: list[Task], sheets: list[Scoresheet]) -> list[Task]:
-        """Count what can be counted, and give back the tasks that were not played."""
-        by_fixture = {sheet.match.fixture: sheet for sheet in sheets}
-        for pairing, fixture in tasks:
-            if fixture in by_fixture:
-                self._early.setdefault(pairing, {})[fixture] = by_fixture[fixture]
-                self._advance(pairing)
-        return [task for task in tasks if task[1] not in by_fixture]
-
-    def _advance(self, pairing: Pairing) -> None:
-        early, before = self._early.get(pairing, {}), pairing.position
-        while (fixture := pairing.due) is not None:
-            if pairing.barred:
-                assert pairing.last is not None
-                sheet = self._referee.forfeit(fixture, pairing.barred, pairing.last.seeded)
-            elif fixture in early:
-                sheet = early.pop(fixture)
-            else:
+    def _hand_out(self, jobs: Jobs) -> bool:
+        """Give the workers what they have room for, and say whether anything is outstanding."""
+        # A second job for each worker keeps it busy while its first is being saved.
+        while len(self._running) < 2 * jobs.workers - (jobs.workers == 1):
+            if not (batch := list(itertools.islice(self._to_play(), self._batch_size))):
                 break
-            pairing.count(sheet.match)
-            self._unsaved.append(sheet)
-        if fixture is None:
-            self._early.pop(pairing, None)
-        self._done += pairing.position - before
+            self._running[jobs.submit(Referee.play, self._referee.for_only(batch), batch)] = batch
+        if self._to_compile:
+            sheets = self._referee.play_compiled(self._to_compile, jobs.workers)
+            self._finished.update((sheet.match.fixture, sheet) for sheet in sheets)
+            self._to_compile = []
+        return bool(self._unheard)
+
+    def _to_play(self) -> Iterator[Fixture]:
+        """The next fixtures for the workers. Those among genomes are set aside to be compiled."""
+        while self._returned:
+            if self._needs_playing(fixture := self._returned.popleft()):
+                yield fixture
+        while len(self._to_compile) < COMPILED_BATCH and (given := self._schedule.next()):
+            self._unheard.append(given)
+            if not self._needs_playing(given):
+                self._pass_on_results()
+            elif self._compiled_entrants.issuperset(given.seats):
+                self._to_compile.append(given)
+            else:
+                yield given
+
+    def _needs_playing(self, fixture: Fixture) -> bool:
+        if fixture in self._store.outcomes:
+            return False
+        return self._schedule.wants(fixture) and not self._schedule.barred(fixture)
+
+    def _collect(self) -> None:
+        """Wait for a job, if any is running, and fit the size of the next to its speed."""
+        for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+            sheets, seconds = future.result()
+            self._finished.update((sheet.match.fixture, sheet) for sheet in sheets)
+            self._returned.extendleft(reversed(self._running.pop(future)[len(sheets) :]))
+            fitting = int(len(sheets) * PATIENCE / 2 / max(seconds, 1e-6))
+            self._batch_size = max(1, min(fitting, 4 * self._batch_size))
+
+    def _pass_on_results(self) -> None:
+        """Let the schedule hear results, up to the first fixture that has none yet."""
+        schedule, unheard = self._schedule, self._unheard
+        while unheard:
+            fixture = unheard[0]
+            sheet = self._finished.pop(fixture, None)
+            if not schedule.wants(fixture):
+                pass
+            elif stored := self._store.outcomes.get(fixture):
+                schedule.hear(stored)
+            else:
+                if barred := schedule.barred(fixture):
+                    sheet = self._referee.forfeit(fixture, barred)
+                if sheet is None:
+                    return
+                schedule.hear(sheet.match.outcome)
+                self._unsaved.append(sheet)
+            unheard.popleft()
+            self._done += 1
 
     def _save(self) -> None:
         sheets, self._unsaved = self._unsaved, []
-        for sheet in sheets:
-            for number, footprint in zip(sheet.match.fixture.seats, sheet.footprints, strict=False):
-                note_footprint(self._store, number, self._referee.entrants[number], footprint)
-        self._store.add((sheet.match, sheet.commands) for sheet in sheets)
+        if sheets:
+            self._watch.check({number for each in sheets for number in each.match.fixture.seats})
+            self._store.add(sheets)
         self.played += len(sheets)
         self.frames += sum(sheet.match.result.frames for sheet in sheets)
-        self._on_progress(self._done, self._total)
-
-
-def _drain(tasks: deque[Task]) -> Iterator[Task]:
-    while tasks:
-        yield tasks.popleft()
+        self._on_progress(self._done, self._schedule.total)

@@ -1,13 +1,17 @@
-"""Bradley-Terry ratings on the Elo scale, fitted to all observations at once."""
+"""Bradley-Terry ratings on the Elo scale, fitted to all results at once, with their intervals."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-Array = NDArray[np.float64]
+from aig.tournaments.records import FORFEIT
+
+Array = NDArray[np.floating[Any]]
+Numbers = NDArray[np.int64]
 
 AVERAGE = 1500.0
 ELO = 400 / math.log(10)
@@ -16,51 +20,128 @@ ELO = 400 / math.log(10)
 _Z = 1.959964
 _VIRTUAL_DRAWS = 0.5
 """Each entrant draws this much against its opponents, which keeps an unbeaten one finite."""
-_VIRTUAL_HEATS = 0.2
+_VIRTUAL_VARIANCE = 0.5
+"""The variance that is allowed for each virtual draw. An entrant that has never lost shows no
+scatter at all, so this is what keeps its interval wide."""
 _TETHER = 1e-3
 """A faint pull to the average, which places entrants that no result connects."""
-_CAUTION = 2.0
-"""Scatter is estimated as if this many more observations had scattered as much as any can."""
 
 
-class Heat(NamedTuple):
-    """One scenario and seed of a solo game: the points and the weight of each comparison."""
+class Comparisons(NamedTuple):
+    """Pairs of entrants that were ranked together, as arrays with an item for each pair."""
 
-    points: Array
-    weights: Array
+    round: Numbers
+    first: Numbers
+    second: Numbers
+    first_place: Numbers
+    second_place: Numbers
+    weight: float
+
+    @property
+    def weights(self) -> Array:
+        """Two that both forfeit say nothing about each other."""
+        return self.weight * (np.maximum(self.first_place, self.second_place) > FORFEIT)
+
+    @property
+    def points(self) -> Any:
+        """Of the first."""
+        return (1.0 + np.sign(self.first_place - self.second_place)) / 2
 
 
 class Evidence:
-    """Observations of one entrant against another, each worth from 0 to 1 point."""
+    """Finishing orders among entrants that are numbered from 0."""
 
     def __init__(self, size: int) -> None:
-        self.counts, self.points, self.squares = np.zeros((3, size, size))
-        self.heats: list[tuple[Array, NDArray[np.bool_]]] = []
+        self.size = size
+        self._rankings: list[tuple[Numbers, Numbers, Numbers, float]] = []
 
-    def add(self, first: int, second: int, points: float) -> None:
-        for entrant, other, share in ((first, second, points), (second, first, 1 - points)):
-            self.counts[entrant, other] += 1
-            self.points[entrant, other] += share
-            self.squares[entrant, other] += share * share
+    def add(
+        self, rounds: ArrayLike, entrants: ArrayLike, places: ArrayLike, weight: float = 1.0
+    ) -> None:
+        """Add rankings: for each, its round, a row of entrants, and a row of their places.
 
-    def add_heat(self, places: Array, new: NDArray[np.bool_]) -> None:
-        """Compare all who played one scenario with one seed, each by its one result.
-
-        A greater place is better: -inf is a forfeit, and NaN is no result. Two results that are
-        not `new` have been compared before.
+        Results of one round share a seed, so they are not taken to be independent.
         """
-        heat = _compare(places, new)
-        self.heats.append((places, new))
-        self.counts += heat.weights
-        self.points += heat.weights * heat.points
-        self.squares += heat.weights * heat.points**2
+        arrays = (np.asarray(each, np.int64) for each in (rounds, entrants, places))
+        self._rankings.append((next(arrays), next(arrays), next(arrays), weight))
+
+    def comparisons(self) -> Iterator[Comparisons]:
+        for rounds, entrants, places, weight in self._rankings:
+            size = entrants.shape[1]
+            left, right = np.triu_indices(size, 1)
+            columns = entrants[:, left], entrants[:, right], places[:, left], places[:, right]
+            are_two = columns[0] != columns[1]
+            round = np.broadcast_to(rounds[:, None], are_two.shape)
+            first, second, first_place, second_place = (each[are_two] for each in columns)
+            # The pairs of one ranking overlap. With this weight, they say as much together as the
+            # one ranking does among equals.
+            share = weight * 3 / (size + 1)
+            yield Comparisons(round[are_two], first, second, first_place, second_place, share)
+
+    @property
+    def rounds(self) -> Numbers:
+        return np.unique(np.concatenate([[0], *(each[0] for each in self._rankings)]))
 
 
-def _compare(places: Array, new: NDArray[np.bool_]) -> Heat:
-    mine, theirs = places[:, None], places[None, :]
-    counts = (new[:, None] | new[None, :]) & (np.maximum(mine, theirs) > -np.inf)
-    np.fill_diagonal(counts, False)
-    return Heat((mine > theirs) + (mine == theirs) / 2, counts.astype(float))
+@attrs.frozen
+class _Model:
+    """The pairs that have met, with the weight of their comparisons and the first's points."""
+
+    size: int
+    first: Numbers
+    second: Numbers
+    counts: Array
+    points: Array
+    virtual: Array
+    """The part of `counts` that is virtual draws."""
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "_Model":
+        size = evidence.size
+        counts, points = np.zeros((2, size, size))
+        for each in evidence.comparisons():
+            np.add.at(counts, (each.first, each.second), each.weights)
+            np.add.at(points, (each.first, each.second), each.weights * each.points)
+        counts, points = counts + counts.T, points + (counts - points).T
+        first, second = np.nonzero(np.triu(counts))
+        opponents = np.count_nonzero(counts, axis=1)
+        virtual = _VIRTUAL_DRAWS / np.maximum(opponents[first], opponents[second])
+        met = first, second
+        return cls(size, first, second, counts[met] + virtual, points[met] + virtual / 2, virtual)
+
+    def chances(self, strengths: Array) -> Any:
+        return _chance(strengths[self.first] - strengths[self.second])
+
+    def log_likelihood(self, strengths: Array) -> float:
+        lead = strengths[self.first] - strengths[self.second]
+        fit = self.points @ lead - self.counts @ np.logaddexp(0, lead)
+        return float(fit - _TETHER * strengths @ strengths / 2)
+
+    def laplacian(self, weights: Array) -> Array:
+        """The covariance of the entrants' points, if each pair's have these variances."""
+        matrix = np.zeros((self.size, self.size))
+        matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
+        np.fill_diagonal(matrix, _TETHER - matrix.sum(axis=1))
+        return matrix
+
+    def curvature(self, strengths: Array) -> Array:
+        chances = self.chances(strengths)
+        return self.laplacian(self.counts * chances * (1 - chances))
+
+    def fit(self) -> Array:
+        """The likeliest strengths, by Newton's method, with steps halved until they help."""
+        strengths = np.zeros(self.size)
+        for _ in range(100):
+            surprises = self.points - self.counts * self.chances(strengths)
+            slope = _net(self.first, self.second, surprises, self.size) - _TETHER * strengths
+            step = np.linalg.solve(self.curvature(strengths), slope)
+            now = self.log_likelihood(strengths)
+            while abs(step).max() > 1e-6 and self.log_likelihood(strengths + step) < now:
+                step /= 2
+            strengths += step
+            if abs(step).max() <= 1e-6:
+                break
+        return strengths - float(strengths.mean())
 
 
 @attrs.frozen
@@ -69,7 +150,8 @@ class Ratings:
 
     ratings: Array
     margins: Array
-    _model: "_Model"
+    _model: _Model
+    _best_fit: float
     _inverse: Array
     _covariance: Array
 
@@ -80,99 +162,60 @@ class Ratings:
         error would find a clean sweep less convincing than a close match.
         """
         strengths = (self.ratings - AVERAGE) / ELO
-        contrast = np.zeros(len(strengths))
-        contrast[[first, second]] = 1, -1
-        direction = self._inverse @ contrast
-        equal = strengths - direction * (contrast @ strengths) / (contrast @ direction)
-        scatter = (contrast @ self._covariance @ contrast) / (contrast @ direction)
-        loss = self._model.log_likelihood(strengths) - self._model.log_likelihood(equal)
-        return bool(2 * loss > _Z**2 * scatter)
+        direction = self._inverse[first] - self._inverse[second]
+        spread = self._covariance[first] - self._covariance[second]
+        expected, seen = direction[first] - direction[second], spread[first] - spread[second]
+        gap = strengths[first] - strengths[second]
+        loss = self._best_fit - self._model.log_likelihood(strengths - direction * gap / expected)
+        return bool(2 * loss > _Z**2 * seen / expected)
 
 
 def rate(evidence: Evidence) -> Ratings:
-    size = len(evidence.counts)
-    met = evidence.counts > 0
-    opponents = np.maximum(met.sum(axis=1), 1)
-    virtual = met * _VIRTUAL_DRAWS / np.maximum.outer(opponents, opponents)
-    if evidence.heats:
-        # All of one heat's comparisons come from one ranking, so they need more to temper them.
-        virtual = np.maximum(virtual, met * _VIRTUAL_HEATS)
-    model = _Model(evidence.counts + virtual, evidence.points + virtual / 2)
+    """The variance of a rating is the sum of three parts.
+
+    The first is the scatter from one round to the next. Everything that one seed decides is inside
+    one round, so this holds however alike the entrants are. The second is the scatter of coin
+    tosses. It is all that one round has to go by, and it fades as more are played. The third stands for the upsets that have not been seen.
+    """
+    model = _Model.of(evidence)
     strengths = model.fit()
-    chances = _chances(strengths)
-    centre = np.eye(size) - 1 / size
-    inverse = centre @ np.linalg.inv(model.curvature(chances)) @ centre
-    # The sandwich estimate: the real scatter of the observations, not that of coin tosses.
-    scatter = _scatter(evidence, chances) + virtual * chances * (1 - chances)
-    covariance = inverse @ (_laplacian(scatter) + _TETHER * np.eye(size)) @ inverse
+    inverse = np.linalg.inv(model.curvature(strengths))
+    inverse -= inverse.mean(axis=0)
+    inverse -= inverse.mean(axis=1, keepdims=True)
+    surprises, rounds = _surprises_by_round(evidence, strengths)
+    rounds = np.maximum(rounds, 1)
+    widening = _student(rounds + 1) / _Z * np.sqrt(rounds / np.maximum(rounds - 1, 1))
+    shifts = surprises @ inverse * widening * (rounds > 1)
+    unseen = inverse @ model.laplacian(_VIRTUAL_VARIANCE * model.virtual) @ inverse
+    covariance = shifts.T @ shifts + inverse / np.outer(rounds, rounds) + unseen
     margins = _Z * ELO * np.sqrt(np.maximum(np.diag(covariance), 0))
-    return Ratings(AVERAGE + ELO * strengths, margins, model, inverse, covariance)
+    best_fit = model.log_likelihood(strengths)
+    return Ratings(AVERAGE + ELO * strengths, margins, model, best_fit, inverse, covariance)
 
 
-@attrs.frozen
-class _Model:
-    counts: Array
-    points: Array
-
-    def log_likelihood(self, strengths: Array) -> float:
-        surprise = np.logaddexp(0, strengths[None, :] - strengths[:, None])
-        return float(-(self.points * surprise).sum() - _TETHER * strengths @ strengths / 2)
-
-    def curvature(self, chances: Array) -> Array:
-        return _laplacian(self.counts * chances * (1 - chances)) + _TETHER * np.eye(len(chances))
-
-    def fit(self) -> Array:
-        """The likeliest strengths, by Newton's method, with steps halved until they help."""
-        strengths = np.zeros(len(self.counts))
-        for _ in range(100):
-            chances = _chances(strengths)
-            slope = (self.points - self.counts * chances).sum(axis=1) - _TETHER * strengths
-            step = np.linalg.solve(self.curvature(chances), slope)
-            now = self.log_likelihood(strengths)
-            while abs(step).max() > 1e-6 and self.log_likelihood(strengths + step) < now:
-                step /= 2
-            strengths += step
-            if abs(step).max() <= 1e-6:
-                break
-        return strengths - float(strengths.mean())
+def _surprises_by_round(evidence: Evidence, strengths: Array) -> tuple[Array, Numbers]:
+    """Each entrant's points beyond those expected, by round; and how many rounds each played."""
+    rounds = evidence.rounds
+    surprises = np.zeros((len(rounds), evidence.size))
+    played = np.zeros(surprises.shape, bool)
+    for each in evidence.comparisons():
+        row = np.searchsorted(rounds, each.round)
+        expected = _chance(strengths[each.first] - strengths[each.second])
+        for sign, entrants in ((1, each.first), (-1, each.second)):
+            np.add.at(surprises, (row, entrants), sign * each.weights * (each.points - expected))
+            played[row, entrants] = True
+    return surprises, played.sum(axis=0)
 
 
-def _chances(strengths: Array) -> Array:
-    """The points that each row expects against each column."""
-    return np.asarray((1 + np.tanh((strengths[:, None] - strengths[None, :]) / 2)) / 2)
+def _chance(lead: Array) -> Any:
+    """The points that a lead in strength expects."""
+    return (1 + np.tanh(lead / 2)) / 2
 
 
-def _laplacian(weights: Array) -> Array:
-    laplacian: Array = np.diag(weights.sum(axis=1)) - weights
-    return laplacian
+def _net(gainers: Numbers, losers: Numbers, amounts: Array, size: int) -> Any:
+    return np.bincount(gainers, amounts, size) - np.bincount(losers, amounts, size)
 
 
-def _scatter(evidence: Evidence, chances: Array) -> Array:
-    """The variance of each pair's points. A pair with few observations leans on the field's."""
-    counts = evidence.counts
-    widest = chances * (1 - chances)
-    seen = np.maximum(evidence.squares - 2 * chances * evidence.points + counts * chances**2, 0)
-    # Each fitted rating hides one observation's scatter. Sums count every pair twice.
-    hidden = (len(counts) - 1) / max(counts.sum() / 2, 1)
-    if evidence.heats:
-        hidden = 1 / len(evidence.heats)
-    expected = (counts * widest).sum() * max(1 - hidden, 0)
-    share = (seen.sum() + _CAUTION / 2) / (expected + _CAUTION / 2)
-    lean = 4 * _CAUTION
-    scatter: Array = (seen + (lean + counts * hidden) * share * widest) * counts / (counts + lean)
-    return scatter * _overlap(evidence, chances)
-
-
-def _overlap(evidence: Evidence, chances: Array) -> float:
-    """How much more a solo entrant's points vary because one result enters many comparisons."""
-    if not evidence.heats:
-        return 1.0
-    together = apart = 0.0
-    for places, new in evidence.heats:
-        heat = _compare(places, new)
-        surprises = heat.weights * (heat.points - chances)
-        together += (surprises.sum(axis=1) ** 2).sum()
-        apart += (surprises**2).sum()
-    heats, among_equals = len(evidence.heats), (len(chances) + 1) / 3
-    measured = together / apart if apart else 1.0
-    return max((measured * heats + among_equals) / heats, 1.0) if len(chances) > 2 else 1.0
+def _student(freedom: Numbers) -> Any:
+    """The 97.5% point of Student's t, by its series in the degrees of freedom."""
+    return _Z + 2.3723 / freedom + 2.8225 / freedom**2 + 2.5558 / freedom**3

@@ -1,52 +1,57 @@
 """What a tournament keeps of its settings, its entrants and its matches."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 
 from aig.core.result import Fault, MatchResult, PlayerResult
 from aig.core.seeds import derive_seed
-from aig.runtime.conduct import Conduct
+from aig.core.sides import Sides
+from aig.entrants.entrant import Fingerprint
+from aig.isolation.activity import Activity
+
+FORFEIT = -1
+"""The place of a seat that has faulted, which is below every other."""
+
+
+def _as_sides(teams: Sequence[Sequence[int]]) -> Sides:
+    return tuple(map(tuple, teams))
 
 
 @attrs.frozen
-class Settings:
+class TournamentSettings:
     game: Mapping[str, Any]
     """As `describe_game` gives it."""
     seats: int
     scenarios: list[str]
     seed: int
     rounds: int
-    limits: Mapping[str, float] | None
+    limits: Mapping[str, Any] | None
     """None if the agents ran in-process."""
     game_file: str | None = None
     """Where a user's own game was. Reading results never runs it unasked."""
     game_digest: str | None = None
+    """The `text_fingerprint` of that file."""
+    game_code: str | None = None
+    """Its `code_fingerprint`."""
+    teams: Sides = attrs.field(default=(), converter=_as_sides)
+
+    @property
+    def sides(self) -> Sides:
+        return self.teams or tuple((seat,) for seat in range(self.seats))
 
     @property
     def is_solo(self) -> bool:
-        return self.seats == 1
-
-
-@attrs.frozen
-class Version:
-    """What an entrant was made of, by which a later run knows it again."""
-
-    own_name: str
-    content: str | None
-    """A fingerprint of all but its files, or None for a class that was passed as an object."""
-    files: Mapping[str, str | None] = attrs.Factory(dict)
-    """Fingerprints of its code and data by path: None for a file that it looked for in vain."""
-    written: list[str] = attrs.Factory(list)
-    """The files that it writes, which are no part of it."""
+        """Whether each entrant plays alone, and is compared with the others by its results."""
+        return (len(self.teams) or self.seats) == 1
 
 
 @attrs.frozen
 class EntrantRecord:
     name: str
     origin: str
-    version: Version
+    version: Fingerprint
     fault: Fault | None = None
     """Why it could not be loaded."""
     genome: Mapping[str, Any] | None = attrs.field(default=None, repr=False)
@@ -58,7 +63,7 @@ class Fixture(NamedTuple):
     """A match to be played."""
 
     seats: tuple[int, ...]
-    """The entrants' numbers."""
+    """The number of the entrant in each seat."""
     scenario: str
     round: int
 
@@ -68,23 +73,65 @@ def round_seed(seed: int, round: int) -> int:
     return derive_seed(seed, "round", round)
 
 
+class Outcome(NamedTuple):
+    """As much of a match as schedules and ratings need. Millions of these fit in memory."""
+
+    fixture: Fixture
+    seeded: bool | None
+    transcript: str
+    players: tuple[PlayerResult, ...]
+    """By seat. Their names are not filled in."""
+    places: tuple[int, ...]
+    """By seat, as `places_of` gives them."""
+
+
 @attrs.frozen
 class MatchRecord:
     fixture: Fixture
     seed: int
     result: MatchResult
-    conduct: tuple[Conduct, ...]
-    """By seat. `Results.output` has what they printed."""
-    seeded: bool
-    """Whether anything in it was left to chance. If not, it stands for every round."""
+    conduct: tuple[Activity, ...]
+    """The time that each seat took. `Results.output` has what they printed."""
+    seeded: bool | None
+    """Whether anything in it was left to chance, or None if only playing again can tell."""
     transcript: str
     """A fingerprint that is the same for matches that went the same way."""
     number: int = 0
     """Its place in the database."""
 
+    @property
+    def outcome(self) -> Outcome:
+        players = self.result.players
+        return Outcome(self.fixture, self.seeded, self.transcript, players, places_of(players))
 
-def points(player: PlayerResult, other: PlayerResult) -> float | None:
-    """1 for a win over `other`, a half for a draw, 0 for a loss, and None if both forfeit."""
-    if player.fault or other.fault:
-        return None if player.fault and other.fault else float(not player.fault)
-    return 0.5 if player.rank == other.rank else float(player.rank > other.rank)
+
+class Scoresheet(NamedTuple):
+    """A match that has just been played."""
+
+    match: MatchRecord
+    commands: bytes | None
+    """None among genomes, which the results hold and which can play the match again."""
+
+
+def places_of(players: Sequence[PlayerResult]) -> tuple[int, ...]:
+    """The finishing order as numbers: the greater is the better, and equals share one."""
+    ranks = sorted({player.rank for player in players if not player.fault_report})
+    place = {rank: index for index, rank in enumerate(ranks)}
+    return tuple(FORFEIT if each.fault_report else place[each.rank] for each in players)
+
+
+def side_places(places: Sequence[int], sides: Sides) -> list[int]:
+    """The place of each side. A team forfeits if any of its seats does."""
+    return [min(places[seat] for seat in side) for side in sides]
+
+
+def solo_places(outcomes: Sequence[Outcome]) -> tuple[int, ...]:
+    """The finishing order of entrants that each played the same scenario alone."""
+    return places_of([min(each.players, key=lambda it: not it.fault_report) for each in outcomes])
+
+
+def points(place: int, other: int) -> float | None:
+    """1 for finishing above `other`, a half for a tie, 0 below it, and None if both forfeit."""
+    if place == other:
+        return None if place == FORFEIT else 0.5
+    return float(place > other)

@@ -1,27 +1,28 @@
 """Playing fixtures, in whichever process is asked to."""
 
-import hashlib
 import time
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
 
 import attrs
 
 from aig.agents.neural import Genome
 from aig.agents.neural.agent import plain_genome
-from aig.agents.neural.compiled import play_genomes
+from aig.agents.neural.compiled import can_compile, play_genomes
+from aig.core.fingerprints import fingerprint
 from aig.core.game import AnyGame
+from aig.core.judging import judge
 from aig.core.replays.commands import CommandLog, pack_commands
 from aig.core.result import Fault, FaultKind, MatchResult
-from aig.core.seeds import game_rng
-from aig.core.system import judge
-from aig.runtime.chance import uses_chance
-from aig.runtime.conduct import Conduct, Footprint, Limits
-from aig.runtime.entrants import Entrant
-from aig.runtime.matches import play_match
-from aig.tournaments.records import Fixture, MatchRecord, round_seed
-from aig.tournaments.schedule import TIMEOUTS_IN_A_ROW
+from aig.core.seeds import game_rng, uses_chance
+from aig.entrants.entrant import Entrant
+from aig.entrants.match import play_match
+from aig.isolation.activity import Activity
+from aig.isolation.limits import Limits
+from aig.tournaments.records import Fixture, MatchRecord, Scoresheet, TournamentSettings, round_seed
+from aig.tournaments.schedules.series import TIMEOUTS_IN_A_ROW
 
+WORTH_COMPILING = 400
+"""From this many matches among genomes, compiling takes less time than it saves."""
 PATIENCE = 0.5
 """The seconds after which a referee hands in what it has played, so that it gets saved."""
 
@@ -30,19 +31,26 @@ _UNPLAYED = Fault(
 )
 
 
-class Scoresheet(NamedTuple):
-    match: MatchRecord
-    commands: bytes | None
-    """None among genomes, which the results hold and which can play the match again."""
-    footprints: Sequence[Footprint] = ()
-
-
 @attrs.frozen
 class Referee:
     scenarios: Mapping[str, AnyGame]
     entrants: Mapping[int, Entrant]
     seed: int
-    limits: Limits | None
+    seats: int
+    limits: Limits
+    in_process: bool
+
+    @classmethod
+    def of(
+        cls,
+        game: AnyGame,
+        entrants: Mapping[int, Entrant],
+        settings: TournamentSettings,
+        limits: Limits,
+    ) -> "Referee":
+        scenarios = {each.scenario: each for each in game.scenarios()}
+        in_process = settings.limits is None
+        return cls(scenarios, entrants, settings.seed, settings.seats, limits, in_process)
 
     def for_only(self, fixtures: Sequence[Fixture]) -> "Referee":
         """A referee that is small enough to send with every job."""
@@ -65,47 +73,55 @@ class Referee:
         game, seed = self.scenarios[fixture.scenario], round_seed(self.seed, fixture.round)
         entrants = [self.entrants[number] for number in fixture.seats]
         log = None if all(plain_genome(each.agent_type) for each in entrants) else CommandLog()
-        played = play_match(game, entrants, seed, [] if log is None else [log], self.limits)
+        spectators = [] if log is None else [log]
+        played = play_match(game, entrants, seed, spectators, self.limits, self.in_process)
         commands = None if log is None else pack_commands(game.commands, log.frames)
         transcript = _transcript(played.result, commands)
-        match = MatchRecord(fixture, seed, played.result, played.conduct, played.seeded, transcript)
-        return Scoresheet(match, commands, played.footprints)
+        match = MatchRecord(
+            fixture, seed, played.result, played.activity, played.seeded, transcript
+        )
+        return Scoresheet(match, commands)
 
-    def play_compiled(
-        self, fixtures: Sequence[Fixture], threads: int
-    ) -> tuple[list[Scoresheet], float]:
-        """Like `play`, for fixtures among genomes in a game that can be compiled."""
-        began = time.monotonic()
-        genomes: dict[int, Genome] = {
-            number: genome
-            for number, each in self.entrants.items()
-            if (genome := plain_genome(each.agent_type))
-        }
+    def worth_compiling(self, matches: int) -> set[int]:
+        """The entrants whose matches with each other should be compiled, out of so many in all."""
+        genomes, games = set(self._genomes()), self.scenarios.values()
+        among_genomes = matches * (len(genomes) / len(self.entrants)) ** self.seats
+        if among_genomes < WORTH_COMPILING or self.seats > 2:
+            return set()
+        return genomes if all(it.seats == self.seats and can_compile(it) for it in games) else set()
+
+    def play_compiled(self, fixtures: Sequence[Fixture], threads: int) -> list[Scoresheet]:
+        """Play fixtures among the entrants that are `worth_compiling`."""
+        genomes, activity = self._genomes(), (Activity(),) * self.seats
         seeds = {round: round_seed(self.seed, round) for round in {each.round for each in fixtures}}
         sheets = []
-        for name, game in self.scenarios.items():
-            here = [each for each in fixtures if each.scenario == name]
+        for name in {each.scenario for each in fixtures}:
+            game, here = self.scenarios[name], [each for each in fixtures if each.scenario == name]
             tables = [(seeds[each.round], [genomes[seat] for seat in each.seats]) for each in here]
-            results = play_genomes(game, tables, threads)
-            seeded, conduct = uses_chance(game), (Conduct(),) * game.seats
-            for fixture, result in zip(here, results, strict=True):
+            seeded = uses_chance(game)
+            for fixture, result in zip(here, play_genomes(game, tables, threads), strict=True):
                 seed, transcript = seeds[fixture.round], _transcript(result, None)
-                match = MatchRecord(fixture, seed, result, conduct, seeded, transcript)
+                match = MatchRecord(fixture, seed, result, activity, seeded, transcript)
                 sheets.append(Scoresheet(match, None))
-        return sheets, time.monotonic() - began
+        return sheets
 
-    def forfeit(self, fixture: Fixture, barred: Collection[int], seeded: bool) -> Scoresheet:
+    def forfeit(self, fixture: Fixture, barred: Collection[int]) -> Scoresheet:
         """The result of a fixture that some of its entrants may not play."""
         game, seed = self.scenarios[fixture.scenario], round_seed(self.seed, fixture.round)
         faults = {seat: _UNPLAYED for seat, number in enumerate(fixture.seats) if number in barred}
         names = [self.entrants[number].name for number in fixture.seats]
-        state = game.start(game.seats, game_rng(seed))
-        result = judge(game, state, 0, names, faults, abandoned=True)
-        commands, conduct = pack_commands(game.commands, []), (Conduct(),) * game.seats
-        match = MatchRecord(fixture, seed, result, conduct, seeded, _transcript(result, commands))
+        result = judge(
+            game, game.start(self.seats, game_rng(seed)), 0, names, faults, walkover=True
+        )
+        commands, activity = pack_commands(game.commands, []), (Activity(),) * self.seats
+        match = MatchRecord(fixture, seed, result, activity, None, _transcript(result, commands))
         return Scoresheet(match, commands)
+
+    def _genomes(self) -> dict[int, Genome]:
+        found = {number: plain_genome(each.agent_type) for number, each in self.entrants.items()}
+        return {number: genome for number, genome in found.items() if genome}
 
 
 def _transcript(result: MatchResult, commands: bytes | None) -> str:
     ending = result.frames, [(each.rank, each.fault) for each in result.players], result.details
-    return hashlib.sha256(repr(ending).encode() + (commands or b"")).hexdigest()[:16]
+    return fingerprint(repr(ending).encode() + (commands or b""))[:16]

@@ -1,110 +1,55 @@
 """Knowing an entrant again, by the content of its code and data."""
 
-import hashlib
-import json
-import sys
-from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 import attrs
 
 from aig.agents.neural.agent import plain_genome
+from aig.core.fingerprints import file_fingerprint
 from aig.core.game import AnyGame
-from aig.core.registry import built_in_agents
-from aig.runtime.conduct import Footprint
-from aig.runtime.entrants import Entrant
-from aig.runtime.games import game_file
-from aig.runtime.sources import Source
-from aig.tournaments.records import EntrantRecord, Version
+from aig.entrants.entrant import Entrant, Fingerprint
+from aig.tournaments.file_watch import FileWatch
+from aig.tournaments.records import EntrantRecord
 from aig.tournaments.store import Store
-
-
-def code_fingerprint(source: Source) -> str:
-    """Of a file and the neighbours that it imports."""
-    return fingerprint([source.digest(name) for name in sorted(source.modules())])
-
-
-def fingerprint(data: object) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def is_object(entrant: Entrant, game: AnyGame) -> bool:
-    """Whether this is a class from the running program, whose content we cannot know."""
-    return _content(entrant, game) is None
 
 
 def enrol(
     store: Store, game: AnyGame, entrants: Sequence[Entrant], challengers: Collection[str] = ()
-) -> dict[int, Entrant]:
-    """Number the entrants. One that the store has met, unchanged, keeps its number and results."""
-    known = store.all_entrants()
-    records = [_record(each, game, each.name in challengers) for each in entrants]
+) -> tuple[dict[int, Entrant], FileWatch]:
+    """Number the entrants. One that the store has met, unchanged, keeps its number and results.
+
+    The watch that is returned notices any that changes from now on.
+    """
+    watch = FileWatch(store, entrants)
+    known: dict[object, dict[int, EntrantRecord]] = defaultdict(dict)
+    for earlier, record in store.all_entrants.items():
+        known[record.version.own_name, record.version.content][earlier] = record
     rows: list[tuple[int | None, EntrantRecord]] = []
-    for entrant, record in zip(entrants, records, strict=True):
-        number = _recognise(entrant, record, known)
+    for entrant in entrants:
+        version = entrant.fingerprint(game)
+        candidates = known[version.own_name, version.content] if version.content else {}
+        same = [it for it, old in candidates.items() if _has_same_files(entrant, version, old)]
+        number = min(same, key=lambda it: candidates[it].name != entrant.name, default=None)
         if number is not None:
-            record = attrs.evolve(record, version=known.pop(number).version)
+            written = {*candidates.pop(number).version.written, *version.written}
+            version = attrs.evolve(version, written=sorted(written))
+        genome = plain_genome(entrant.agent_type)
+        data, is_challenger = genome.to_json() if genome else None, entrant.name in challengers
+        record = EntrantRecord(
+            entrant.name, entrant.origin, version, entrant.fault, data, is_challenger
+        )
         rows.append((number, record))
     numbered = dict(zip(store.enter(rows), entrants, strict=True))
-    for number, entrant in numbered.items():
-        note_footprint(store, number, entrant, entrant.footprint)
-    return numbered
+    return numbered, watch
 
 
-def note_footprint(store: Store, number: int, entrant: Entrant, footprint: Footprint) -> None:
-    """Count the files that an entrant has read as part of it, and those it has written as not."""
-    if entrant.submission is None:
-        return
-    version, source = store.entrants[number].version, entrant.submission.source
-    new = {name: source.digest(name) for name in footprint.read - version.files.keys()}
-    if new or not footprint.written.issubset(version.written):
-        written = sorted(footprint.written.union(version.written))
-        store.revise(number, attrs.evolve(version, files={**version.files, **new}, written=written))
-
-
-def _record(entrant: Entrant, game: AnyGame, challenger: bool) -> EntrantRecord:
-    files = {}
-    if entrant.submission:
-        source = entrant.submission.source
-        names = [name for name in sorted(source.files()) if not name.lower().endswith(".log")]
-        files = {name: source.digest(name) for name in names}
-    written = sorted(entrant.footprint.written)
-    version = Version(entrant.own_name, _content(entrant, game), files, written)
-    genome = plain_genome(entrant.agent_type)
-    data = genome.to_json() if genome else None
-    return EntrantRecord(entrant.name, entrant.origin, version, entrant.fault, data, challenger)
-
-
-def _content(entrant: Entrant, game: AnyGame) -> str | None:
-    agent_type = entrant.agent_type
-    if entrant.fault:
-        return f"fault: {entrant.fault.kind}"
-    if entrant.submission:
-        return f"class: {entrant.submission.class_name}"
-    assert agent_type is not None
-    if genome := plain_genome(entrant.agent_type):
-        return fingerprint(genome.to_json() | {"origin": None})
-    is_in_game_file = game_file(game) and agent_type.__module__ == type(game).__module__
-    if is_in_game_file or built_in_agents(type(game)).get(entrant.origin) is agent_type:
-        file = Path(sys.modules[agent_type.__module__].__file__ or "")
-    else:
-        file = Path(entrant.origin)
-    return Source.of(file).digest(file.name)
-
-
-def _recognise(
-    entrant: Entrant, record: EntrantRecord, known: Mapping[int, EntrantRecord]
-) -> int | None:
-    now = record.version
-
-    def is_unchanged(then: Version) -> bool:
-        if now.content is None or (then.own_name, then.content) != (now.own_name, now.content):
-            return False
-        if entrant.submission is None:
-            return True
-        digest = entrant.submission.source.digest
-        names = (then.files.keys() | now.files.keys()).difference(then.written, now.written)
-        return all(then.files.get(name) == (now.files.get(name) or digest(name)) for name in names)
-
-    same = [number for number, each in known.items() if is_unchanged(each.version)]
-    return min(same, key=lambda number: known[number].name != record.name, default=None)
+def _has_same_files(entrant: Entrant, now: Fingerprint, record: EntrantRecord) -> bool:
+    if entrant.source is None:
+        return True
+    then, root = record.version, entrant.source.root
+    names = (then.files.keys() | now.files.keys()).difference(then.written, now.written)
+    return all(
+        then.files.get(name) == (now.files.get(name) or file_fingerprint(root / name))
+        for name in names
+    )

@@ -5,24 +5,29 @@ import io
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import attrs
 import numpy as np
 
-from aig.core.result import Fault, PlayerResult
+from aig.core.result import Fault
 from aig.core.text import printable
 from aig.tournaments.ratings import Evidence, rate
-from aig.tournaments.records import MatchRecord, points
+from aig.tournaments.records import FORFEIT, Outcome
 from aig.tournaments.results import Results
+from aig.tournaments.rounds import evidence_of, fill_rounds
 
 _COLUMNS = ("name", "rating", "low", "high", "wins", "draws", "losses", "forfeits")
 
 
 @attrs.frozen
 class Standing:
-    """One entrant's line. In a solo game, wins and losses count its comparisons with others."""
+    """One entrant's line.
+
+    Wins, draws and losses count each rival that it finished above, beside or below. A match that
+    repeats itself counts in every round, though it was not played in all of them.
+    """
 
     name: str
     rating: float
@@ -39,13 +44,16 @@ class Standing:
     faults: Mapping[str, int]
     """How many of its forfeits were of each kind."""
     first_fault: Fault | None
+    rank: int = 0
+    """Its place in the table, from 1. Those with equal results share one."""
 
     def to_json(self) -> dict[str, Any]:
         data = {column: getattr(self, column) for column in _COLUMNS}
         if self.total is not None:
             data["total"] = self.total
         reason = self.first_fault and self.first_fault.message
-        return data | {"too_close": self.too_close, "faults": dict(self.faults), "reason": reason}
+        more = {"too_close": self.too_close, "faults": dict(self.faults), "reason": reason}
+        return data | more | {"rank": self.rank}
 
 
 class Tally(NamedTuple):
@@ -72,171 +80,104 @@ class Table:
     def to_csv(self) -> str:
         """For a spreadsheet, which needs the byte order mark to read accents."""
         is_solo = self.standings[0].total is not None
-        columns = [*_COLUMNS, *["total"] * is_solo, "too_close"]
+        columns = [*_COLUMNS, *["total"] * is_solo, "too_close", "rank"]
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow(columns)
         for standing in self.standings:
-            data = standing.to_json() | {"name": _as_text(standing.name)}
+            data = standing.to_json() | {"name": as_cell(standing.name)}
             writer.writerow([data[column] for column in columns])
         return "\ufeff" + text.getvalue()
 
 
-def _as_text(name: str) -> str:
+def as_cell(name: str) -> str:
     """A cell that a spreadsheet takes for neither a formula nor a number."""
     name = printable(name)
     start = name.lstrip()[:1]
     return f"'{name}" if start in "=+-@" or start.isdigit() else name
 
 
-class _Result(NamedTuple):
-    """As much of a match as the table needs."""
+def tabulate(results: Results) -> Table:
+    """The table, which depends on the results alone, and not on the order in which they came."""
+    settings, entrants = results.settings, list(results.entrants.values())
+    names = [each.name for each in entrants]
+    index = {number: place for place, number in enumerate(results.entrants)}
+    played = results._current_outcomes()
+    outcomes, times = fill_rounds(played, settings)
+    evidence = evidence_of(outcomes, settings, index)
+    fit, tallies = rate(evidence), times * _tallies(evidence)
+    faults = _faults(outcomes, results, index)
+    scores = _mean_scores(outcomes, results) if settings.is_solo else {}
+    totals = [math.fsum(scores.get((it, at), 0.0) for at in settings.scenarios) for it in names]
+    ratings = [round(float(rating), 1) for rating in fit.ratings]
+    keys = [(-ratings[it], -round(totals[it], 9), len(faults[it])) for it in range(len(names))]
+    order = sorted(range(len(names)), key=keys.__getitem__)
+    ranks = {keys[it]: rank for rank, it in reversed(list(enumerate(order, start=1)))}
 
-    seeded: bool
-    transcript: str
-    player: PlayerResult | None
-    """In a solo game."""
-    points: float | None
-    """Of the first seat, in a game for two."""
+    def standing(it: int, below: int | None) -> Standing:
+        kinds = Counter(fault.kind.value for fault in faults[it] * times)
+        return Standing(
+            names[it],
+            ratings[it],
+            round(float(fit.ratings[it] - fit.margins[it]), 1),
+            round(float(fit.ratings[it] + fit.margins[it]), 1),
+            *Tally(*tallies[it].sum(axis=0).tolist()),
+            forfeits=kinds.total(),
+            total=totals[it] if settings.is_solo else None,
+            too_close=below is not None and not fit.differ(it, below),
+            faults=dict(sorted(kinds.items())),
+            first_fault=next(iter(faults[it]), entrants[it].fault),
+            rank=ranks[keys[it]],
+        )
 
-
-class _Series(dict[int, _Result]):
-    """The results, by round, of the same seats in one scenario."""
-
-    def at(self, round: int) -> _Result | None:
-        return self[0] if 0 in self and not self[0].seeded else self.get(round)
-
-    @property
-    def varies(self) -> bool:
-        return len({result.transcript for result in self.values()}) > 1
-
-
-class _Count:
-    """Takes the matches one by one, since all of a large tournament's would fill the memory."""
-
-    def __init__(self, results: Results) -> None:
-        self.settings = results.settings
-        self.index = {number: index for index, number in enumerate(results.entrants)}
-        size = len(self.index)
-        self.matches = 0
-        self.evidence = Evidence(size)
-        self.tallies = np.zeros((size, size, 3), int)
-        self.faults: list[Counter[str]] = [Counter() for _ in range(size)]
-        self.first_faults: dict[int, tuple[Any, Fault]] = {}
-        self.scores: dict[tuple[int, str], float] = {}
-        self._series: dict[tuple[tuple[int, ...], str], _Series] = defaultdict(_Series)
-
-    def take(self, match: MatchRecord) -> None:
-        self.matches += 1
-        (numbers, scenario, round), players = match.fixture, match.result.players
-        seats = tuple(self.index[number] for number in numbers)
-        for seat, player in zip(seats, players, strict=True):
-            if report := player.fault_report:
-                self.faults[seat][report.kind.value] += 1
-                # Unplayed forfeits, which have no lines of code to show, come after the real ones.
-                when = (round, self.settings.scenarios.index(scenario), not report.traceback, seats)
-                if seat not in self.first_faults or when < self.first_faults[seat][0]:
-                    self.first_faults[seat] = when, report
-        if self.settings.is_solo:
-            result = _Result(match.seeded, match.transcript, players[0], None)
-        else:
-            result = _Result(match.seeded, match.transcript, None, points(*players))
-            first, second = seats
-            column = {1.0: 0, 0.5: 1}.get(result.points or 0.0, 2)
-            self.tallies[first, second, column] += 1
-            self.tallies[second, first, 2 if result.points is None else 2 - column] += 1
-        self._series[seats, scenario][round] = result
-
-    def weigh(self) -> None:
-        if self.settings.is_solo:
-            for scenario in self.settings.scenarios:
-                self._weigh_heats(scenario)
-            return
-        pairs = {(min(seats), max(seats), scenario) for seats, scenario in self._series}
-        for first, second, scenario in sorted(pairs):
-            home, away = (
-                self._series[(first, second), scenario],
-                self._series[(second, first), scenario],
-            )
-            for share in self._swapped_pairs(home, away):
-                self.evidence.add(first, second, share)
-
-    def _swapped_pairs(self, home: _Series, away: _Series) -> Iterator[float]:
-        """A round from both seats is one observation, and so is a series that never varies."""
-        for round in range(self.settings.rounds if home.varies or away.varies else 1):
-            there, back = home.at(round), away.at(round)
-            if there and back:
-                shares = [there.points, None if back.points is None else 1 - back.points]
-                if decided := [share for share in shares if share is not None]:
-                    yield sum(decided) / len(decided)
-
-    def _weigh_heats(self, scenario: str) -> None:
-        field = [self._series[(index,), scenario] for index in self.index.values()]
-        varies = np.array([series.varies for series in field])
-        for index, series in enumerate(field):
-            if scores := [each.player.score for each in series.values() if each.player]:
-                self.scores[index, scenario] = statistics.fmean(scores)
-        for round in range(self.settings.rounds):
-            played = np.array([round in series for series in field])
-            if not played.any():
-                break
-            places = _places(
-                [result and result.player for series in field for result in [series.at(round)]]
-            )
-            mine, theirs = places[:, None], places[None, :]
-            met = (played[:, None] | played[None, :]) & ~np.eye(len(field), dtype=bool)
-            forfeits = (mine == -np.inf) & ~np.isnan(theirs)
-            outcomes = [mine > theirs, (mine == theirs) & ~forfeits, (mine < theirs) | forfeits]
-            self.tallies += np.stack(outcomes, axis=-1) & met[..., None]
-            if round == 0 or varies.any():
-                self.evidence.add_heat(places, varies | (round == 0))
-
-
-def _places(players: Sequence[PlayerResult | None]) -> Any:
-    ranks = sorted({player.rank for player in players if player and not player.fault})
-    places = {rank: float(place) for place, rank in enumerate(ranks)}
-    return np.array(
-        [
-            math.nan if player is None else -math.inf if player.fault else places[player.rank]
-            for player in players
-        ]
+    rows, columns = np.nonzero(tallies.any(axis=2))
+    pairs = zip(rows.tolist(), columns.tolist(), tallies[rows, columns].tolist(), strict=True)
+    return Table(
+        len(played),
+        list(map(standing, order, [*order[1:], None])),
+        {(names[row], names[column]): Tally(*tally) for row, column, tally in pairs},
+        scores,
     )
 
 
-def tabulate(results: Results) -> Table:
-    """The table, which depends on the results alone, and not on the order in which they came."""
-    count = _Count(results)
-    for match in results.matches():
-        count.take(match)
-    count.weigh()
-    fit, entrants = rate(count.evidence), list(results.entrants.values())
-    names, scenarios = [each.name for each in entrants], results.settings.scenarios
-    totals = [
-        math.fsum(count.scores.get((index, scenario), 0.0) for scenario in scenarios)
-        for index in range(len(names))
-    ]
-    ratings = [round(float(rating), 1) for rating in fit.ratings]
-    order = sorted(range(len(names)), key=lambda index: (-ratings[index], -totals[index]))
-    standings = [
-        Standing(
-            names[index],
-            ratings[index],
-            round(float(fit.ratings[index] - fit.margins[index]), 1),
-            round(float(fit.ratings[index] + fit.margins[index]), 1),
-            *Tally(*count.tallies[index].sum(axis=0).tolist()),
-            forfeits=count.faults[index].total(),
-            total=totals[index] if results.settings.is_solo else None,
-            too_close=below is not None and not fit.differ(index, below),
-            faults=dict(sorted(count.faults[index].items())),
-            first_fault=count.first_faults.get(index, (None, entrants[index].fault))[1],
-        )
-        for index, below in zip(order, [*order[1:], None], strict=True)
-    ]
-    tallies = {
-        (name, other): Tally(*tally)
-        for name, row in zip(names, count.tallies.tolist(), strict=True)
-        for other, tally in zip(names, row, strict=True)
-        if any(tally)
+def _tallies(evidence: Evidence) -> Any:
+    """Wins, draws and losses by entrant and rival. If two forfeit, both have lost."""
+    tallies = np.zeros((evidence.size, evidence.size, 3), np.int64)
+    for each in evidence.comparisons():
+        first, second = (each.first, each.first_place), (each.second, each.second_place)
+        for (entrant, place), (rival, rivals_place) in ((first, second), (second, first)):
+            column = np.where(place == FORFEIT, 2, 1 - np.sign(place - rivals_place))
+            np.add.at(tallies, (entrant, rival, column), 1)
+    return tallies
+
+
+def _faults(
+    outcomes: Sequence[Outcome], results: Results, index: Mapping[int, int]
+) -> list[list[Fault]]:
+    """Each entrant's faults, one for each side that it forfeited, the earliest first."""
+    settings = results.settings
+    scenarios = {name: place for place, name in enumerate(settings.scenarios)}
+    found: list[list[tuple[Any, Fault]]] = [[] for _ in index]
+    for outcome in (each for each in outcomes if FORFEIT in each.places):
+        numbers, scenario, round = outcome.fixture
+        seats = [index[number] for number in numbers]
+        for side in settings.sides:
+            reports = (outcome.players[seat].fault_report for seat in side)
+            if fault := next(filter(None, reports), None):
+                # Unplayed forfeits, which have no lines of code to show, come after the real ones.
+                when = round, scenarios[scenario], not fault.traceback, seats
+                found[seats[side[0]]].append((when, fault))
+    return [[fault for _, fault in sorted(each, key=lambda it: it[0])] for each in found]
+
+
+def _mean_scores(outcomes: Sequence[Outcome], results: Results) -> dict[tuple[str, str], float]:
+    scores: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for outcome in outcomes:
+        name, scenario = results.entrants[outcome.fixture.seats[0]].name, outcome.fixture.scenario
+        scores[name, scenario] += [player.score for player in outcome.players]
+    return {
+        (entrant.name, scenario): statistics.fmean(scores[entrant.name, scenario])
+        for scenario in results.settings.scenarios
+        for entrant in results.entrants.values()
+        if (entrant.name, scenario) in scores
     }
-    scores = {(names[index], scenario): mean for (index, scenario), mean in count.scores.items()}
-    return Table(count.matches, standings, tallies, scores)

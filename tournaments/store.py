@@ -2,156 +2,141 @@
 
 import contextlib
 import json
-import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
 from aig.core.errors import AigError
-from aig.core.files import as_json, header
-from aig.core.replays.commands import squeeze
-from aig.tournaments.records import EntrantRecord, MatchRecord, Settings, Version
-from aig.tournaments.results import (
-    FILE_NAME,
-    FORMAT,
-    Results,
-    connect,
-    database_error,
-    pairing_key,
-)
-
-_SCHEMA = """
-    CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE entrants (
-        id INTEGER PRIMARY KEY, name TEXT NOT NULL, origin TEXT NOT NULL, version TEXT NOT NULL,
-        fault TEXT, genome TEXT, challenger INTEGER NOT NULL, entered INTEGER NOT NULL
-    );
-    CREATE TABLE matches (
-        id INTEGER PRIMARY KEY, pairing TEXT NOT NULL, first INTEGER NOT NULL REFERENCES entrants,
-        scenario TEXT NOT NULL, round INTEGER NOT NULL, seed INTEGER NOT NULL,
-        frames INTEGER NOT NULL, details TEXT NOT NULL, seeded INTEGER NOT NULL,
-        transcript TEXT NOT NULL, commands BLOB,
-        UNIQUE (pairing, round, scenario, first)
-    );
-    CREATE TABLE players (
-        match INTEGER NOT NULL REFERENCES matches, seat INTEGER NOT NULL,
-        entrant INTEGER NOT NULL REFERENCES entrants, score REAL, rank TEXT NOT NULL,
-        fault TEXT, message TEXT, fault_frame INTEGER, traceback TEXT,
-        seconds REAL NOT NULL, slowest REAL NOT NULL, slowest_frame INTEGER NOT NULL, output BLOB,
-        PRIMARY KEY (match, seat)
-    )
-"""
+from aig.core.files import header
+from aig.entrants.entrant import Fingerprint
+from aig.isolation.limits import DEFAULT_LIMITS
+from aig.tournaments import database as layout
+from aig.tournaments.records import EntrantRecord, Fixture, Outcome, Scoresheet, TournamentSettings
+from aig.tournaments.results import Results
+from aig.tournaments.schedules.schedule import Schedule
 
 
 class Store(Results):
     """Results that are being added to."""
 
-    def begin(self, settings: Settings) -> None:
+    def begin(self, settings: TournamentSettings) -> None:
         """Start a database, or go on with one whose matches were played on the same terms."""
-        with self._guarded():
+        with layout.guarded(self.path):
             is_new = not self._database.execute("SELECT 1 FROM sqlite_master").fetchone()
+        self._about: dict[str, Any] = header("results", layout.FORMAT)
         if not is_new:
-            self._load()
+            about = self._read_about()
             _require_same_terms(self.settings, settings, Path(self.path).parent)
-        with self._transaction():
-            for statement in _SCHEMA.split(";") if is_new else ():
-                self._database.execute(statement)
-            about = {**header("results", FORMAT), "settings": attrs.asdict(settings)}
-            rows = [(key, json.dumps(value)) for key, value in about.items()]
-            self._database.executemany("REPLACE INTO about VALUES (?, ?)", rows)
+            self._about = self._upgrade(about)
+            self._read_entrants()
+            self.outcomes  # noqa: B018  Reading them all finds any damage before we write.
         self.settings = settings
+        with self._transaction():
+            for statement in layout.SCHEMA if is_new else ():
+                self._database.execute(statement)
+            self._drop_doubtful_matches()
+            self._write_about(settings=attrs.asdict(settings), doubtful={})
+        self._read_entrants()
 
-    def all_entrants(self) -> dict[int, EntrantRecord]:
+    @property
+    def outcomes(self) -> Mapping[Fixture, Outcome]:
+        """Of every match in the database."""
+        return self._outcomes
+
+    @property
+    def all_entrants(self) -> Mapping[int, EntrantRecord]:
         """With those that have since changed or left."""
-        return self._read_entrants()
+        return self._all_entrants
+
+    def schedule(self) -> Schedule:
+        """A new schedule of the format that the settings and entrants call for."""
+        return self._schedule()
 
     def enter(self, entrants: Sequence[tuple[int | None, EntrantRecord]]) -> list[int]:
         """Make these the entrants, each under its earlier number if it has one, and number them."""
-        numbers = []
+        unused = iter(range(max(self._all_entrants, default=0) + 1, 2**63))
+        entered = {number or next(unused): record for number, record in entrants}
+        rows = [
+            layout.entrant_row(number, record, number in entered)
+            for number, record in (self.entrants | entered).items()
+        ]
         with self._transaction():
-            self._database.execute("UPDATE entrants SET entered = 0")
-            for number, each in entrants:
-                row = (
-                    number,
-                    _text(each.name),
-                    _text(each.origin),
-                    json.dumps(attrs.asdict(each.version)),
-                    each.fault and json.dumps(attrs.asdict(each.fault)),
-                    each.genome and json.dumps(each.genome),
-                    each.challenger,
-                )
-                statement = "REPLACE INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, 1)"
-                numbers.append(int(self._database.execute(statement, row).lastrowid or 0))
-        self._load_entrants()
-        return numbers
+            self._database.executemany(layout.INSERT_ENTRANT, rows)
+        self._read_entrants()
+        return list(entered)
 
-    def revise(self, number: int, version: Version) -> None:
+    def revise(self, number: int, version: Fingerprint) -> None:
+        record = self.entrants[number] = attrs.evolve(self.entrants[number], version=version)
         with self._transaction():
-            values = json.dumps(attrs.asdict(version)), number
-            self._database.execute("UPDATE entrants SET version = ? WHERE id = ?", values)
-        self.entrants[number] = attrs.evolve(self.entrants[number], version=version)
+            self._database.execute(layout.INSERT_ENTRANT, layout.entrant_row(number, record, True))
 
-    def add(self, matches: Iterable[tuple[MatchRecord, bytes | None]]) -> None:
-        """Keep matches with their packed commands: all of them, or none."""
+    def add(self, sheets: Sequence[Scoresheet]) -> None:
+        """Keep matches: all of them, or none."""
         with self._transaction():
-            for match, commands in matches:
-                (seats, scenario, round), result = match.fixture, match.result
-                details = as_json(dict(result.details))
-                row = pairing_key(seats), seats[0], scenario, round, match.seed, result.frames
-                number = self._database.execute(
-                    "INSERT INTO matches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (*row, details, match.seeded, match.transcript, commands),
-                ).lastrowid
-                self._database.executemany(
-                    "INSERT INTO players VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    [(number, seat, *_player_row(match, seat)) for seat in range(len(seats))],
-                )
+            numbered = enumerate(sheets, start=self._next_number())
+            rows = [layout.match_row(number, sheet) for number, sheet in numbered]
+            self._database.executemany(layout.INSERT_MATCH, rows)
+        # As they are read back, which shares the parts that matches have in common.
+        added = (layout.read_outcome(row[:-2]) for row in rows)
+        self._outcomes.update((each.fixture, each) for each in added)
 
-    @contextlib.contextmanager
-    def _transaction(self) -> Iterator[None]:
-        try:
-            self._database.execute("BEGIN IMMEDIATE")
-            with self._database:
-                yield
-        except sqlite3.Error as error:
-            raise database_error(self.path, error) from error
+    def doubt(self, entrant: int, is_doubtful: bool) -> None:
+        """Mark an entrant's matches from now on as good for this run only, or take that back."""
+        doubtful = dict(self._about["doubtful"])
+        if is_doubtful == (str(entrant) in doubtful):
+            return
+        with self._transaction():
+            if doubtful.pop(str(entrant), None) is None:
+                doubtful[str(entrant)] = self._next_number()
+            self._write_about(doubtful=doubtful)
+
+    def recall(self, key: str) -> Any:
+        """What was last given to `remember`, in this run or an earlier one, or else None."""
+        return self._about.get(key)
+
+    def remember(self, key: str, value: Any) -> None:
+        with self._transaction():
+            self._write_about(**{key: value})
+
+    def _drop_doubtful_matches(self) -> None:
+        for entrant, first in self._about.get("doubtful", {}).items():
+            rows = self._database.execute(f"{layout.SELECT_MATCHES} WHERE id >= ?", [first])
+            for row in rows.fetchall():
+                fixture = layout.read_outcome(row).fixture
+                if int(entrant) in fixture.seats:
+                    self._database.execute("DELETE FROM matches WHERE id = ?", [row[0]])
+                    del self._outcomes[fixture]
+            self._about.pop("report", None)
+
+    def _next_number(self) -> int:
+        return 1 + int(self._database.execute("SELECT max(id) FROM matches").fetchone()[0] or 0)
+
+    def _write_about(self, **changes: Any) -> None:
+        self._about |= changes
+        layout.write_about(self._database, self._about)
+
+    def _transaction(self) -> contextlib.AbstractContextManager[None]:
+        return layout.transaction(self._database, self.path)
 
 
-def _player_row(match: MatchRecord, seat: int) -> tuple[Any, ...]:
-    player, conduct = match.result.players[seat], match.conduct[seat]
-    fault: tuple[Any, ...] = (None,) * 4
-    if report := player.fault_report:
-        fault = report.kind.value, _text(report.message), report.frame, _text(report.traceback)
-    return (
-        match.fixture.seats[seat],
-        float(player.score),
-        as_json(player.rank),
-        *fault,
-        conduct.seconds,
-        conduct.slowest,
-        conduct.slowest_frame,
-        squeeze(conduct.output) if conduct.output else None,
-    )
+def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder: Path) -> None:
+    is_same_text = old.game_digest == new.game_digest
 
-
-def _text(text: str) -> str:
-    """File names can hold bytes that are not Unicode, which SQLite refuses."""
-    return text.encode(errors="backslashreplace").decode()
-
-
-def _require_same_terms(old: Settings, new: Settings, folder: Path) -> None:
-    def terms(settings: Settings) -> dict[str, Any]:
+    def terms(settings: TournamentSettings) -> dict[str, Any]:
         game = json.loads(json.dumps(settings.game))
+        # A limit that an earlier release lacked stood at what is now its default.
+        limits = attrs.asdict(DEFAULT_LIMITS) | dict(settings.limits or {})
         return {
             "the game": game["name"],
             "the version of the rules": game["rules_version"],
-            "the game's code": settings.game_digest,
+            "the game's code": is_same_text or settings.game_code or settings.game_digest,
             **{f"the option {name}": value for name, value in game["options"].items()},
+            "the number of seats": settings.seats,
             "the seed": settings.seed,
             "isolation": "off" if settings.limits is None else "on",
-            **{f"the {name} limit": value for name, value in (settings.limits or {}).items()},
+            **{f"the {name.replace('_', ' ')} limit": value for name, value in limits.items()},
         }
 
     before = terms(old)
@@ -166,10 +151,10 @@ def _require_same_terms(old: Settings, new: Settings, folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def open_store(folder: Path | None, settings: Settings) -> Iterator[Store]:
+def open_store(folder: Path | None, settings: TournamentSettings) -> Iterator[Store]:
     """The store in a folder, or else a temporary one."""
-    path = "" if folder is None else folder / FILE_NAME
-    with contextlib.closing(connect(path)) as database:
+    path = "" if folder is None else folder / layout.FILE_NAME
+    with contextlib.closing(layout.connect(path)) as database:
         store = Store(database, path or "the temporary results")
         store.begin(settings)
         yield store

@@ -1,8 +1,6 @@
 """A round robin, from finding its entrants to writing its table."""
 
-import contextlib
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +8,31 @@ import attrs
 
 from aig.core.errors import AigError
 from aig.core.files import StrPath, write_atomically
-from aig.core.game import AnyGame, Game
-from aig.core.options import require_whole
+from aig.core.fingerprints import fingerprint
+from aig.core.folders import claim_folder
+from aig.core.game import AnyGame
 from aig.core.registry import registered_agents
 from aig.core.text import plural
-from aig.runtime.conduct import DEFAULT_LIMITS, Limits
-from aig.runtime.entrants import Entrant, Spec, find_entrants
-from aig.runtime.folders import claim_folder
-from aig.runtime.games import as_agents_import_it, describe_game, game_file
-from aig.runtime.isolation.lodge import open_isolation
-from aig.runtime.jobs import Jobs, open_executor
+from aig.core.version import VERSION
+from aig.entrants.entrant import Entrant
+from aig.entrants.finding import Spec, find_entrants
+from aig.isolation.launcher import open_isolation
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
+from aig.tournaments import report
 from aig.tournaments.organiser import Organiser, Progress
-from aig.tournaments.records import Settings
-from aig.tournaments.report import write_report
-from aig.tournaments.roster import code_fingerprint, enrol, is_object
+from aig.tournaments.preparation import (
+    as_list,
+    executor_for,
+    game_for,
+    settings_for,
+    with_move_time,
+)
+from aig.tournaments.records import TournamentSettings
+from aig.tournaments.referee import Referee
+from aig.tournaments.roster import enrol
 from aig.tournaments.standings import Table, tabulate
-from aig.tournaments.store import open_store
+from aig.tournaments.store import Store, open_store
 
-MAX_ROUNDS = 1_000_000
 MAX_ENTRANTS = 2_000
 
 
@@ -50,7 +55,7 @@ def round_robin(
     *,
     rounds: int = 10,
     seed: int = 0,
-    gauntlet: Spec | None = None,
+    gauntlet: Spec | Iterable[Spec] | None = None,
     out: StrPath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -58,26 +63,29 @@ def round_robin(
     in_process: bool = False,
     on_progress: Progress = lambda done, total: None,
     on_skip: Callable[[str, str], None] = lambda path, reason: None,
+    seats: int | None = None,
+    move_time: float | None = None,
 ) -> Tournament:
-    """Play every pair of entrants, or each alone in a solo game, and rate them.
+    """Let all entrants meet, or each play alone in a solo game, and rate them.
 
-    Without entrants, the registered agents play. A `gauntlet` entrant plays all the others, who
-    do not meet. Results go into the folder `out`, or a new one under `runs/`, and only the matches
+    Without entrants, the registered agents play. Those in `gauntlet` play all the others, who do
+    not meet. Results go into the folder `out`, or a new one under `runs/`, and only the matches
     that it lacks are played.
     """
+    specs, gauntlet = as_list(entrants), as_list(gauntlet)
+    game, limits = game_for(game, [*specs, *gauntlet]), with_move_time(limits, move_time)
     enforced = None if in_process else limits
-    entrants = [entrants] if isinstance(entrants, str | os.PathLike | type) else list(entrants)
-    if not any(isinstance(each, type) for each in (*entrants, gauntlet)):
-        game = as_agents_import_it(game)
-    settings = settings_for(game, rounds, seed, enforced)
+    settings = settings_for(game, rounds, seed, enforced, seats)
     with claim_folder(out, game.name) as folder, open_isolation():
-        field, challengers = _field(game, entrants, gauntlet, enforced, on_skip)
+        field, challengers = _field(game, specs, gauntlet, enforced, on_skip)
+        _require_fitting_field(len(field), settings, bool(challengers))
         with (
             executor_for(game, field, jobs, scheduler, in_process) as executor,
             open_store(folder, settings) as store,
         ):
-            numbered = enrol(store, game, field, challengers)
-            organiser = Organiser(store, game, numbered, enforced, on_progress)
+            numbered, watch = enrol(store, game, field, challengers)
+            referee = Referee.of(game, numbered, settings, limits)
+            organiser = Organiser(store.schedule(), referee, store, watch, on_progress)
             try:
                 organiser.run(executor)
             except KeyboardInterrupt as stop:
@@ -85,39 +93,15 @@ def round_robin(
                 raise
             table = tabulate(store)
             write_atomically(folder / "standings.csv", table.to_csv())
-            write_report(store, table, game, folder)
+            _write_report_if_stale(store, table, game, folder)
     fields = attrs.asdict(table, recurse=False)
     return Tournament(**fields, played=organiser.played, frames=organiser.frames, folder=folder)
 
 
-def settings_for(game: AnyGame, rounds: int, seed: int, limits: Limits | None) -> Settings:
-    if not isinstance(game, Game):
-        raise AigError(f"A tournament needs a game such as Pong(), not {game!r}.")
-    if game.seats not in (1, 2):
-        raise AigError(f"Tournaments are for one or two seats, and {game.name} has {game.seats}.")
-    require_whole("rounds", rounds, 1, MAX_ROUNDS)
-    if not isinstance(seed, int):
-        raise AigError(f"seed must be a whole number, not {seed!r}.")
-    scenarios = [each.scenario for each in game.scenarios()]
-    if not scenarios or len(set(scenarios)) < len(scenarios):
-        raise AigError(f"Each scenario of {game.name} needs a name of its own, in `scenario`.")
-    source = game_file(game)
-    return Settings(
-        describe_game(game),
-        game.seats,
-        scenarios,
-        seed,
-        rounds,
-        attrs.asdict(limits) if limits else None,
-        str(source.path) if source else None,
-        code_fingerprint(source) if source else None,
-    )
-
-
 def _field(
     game: AnyGame,
-    specs: Iterable[Spec],
-    gauntlet: Spec | None,
+    specs: Sequence[Spec],
+    gauntlet: Sequence[Spec],
     limits: Limits | None,
     on_skip: Callable[[str, str], None],
 ) -> tuple[list[Entrant], list[str]]:
@@ -126,36 +110,27 @@ def _field(
     if not field:
         agents = registered_agents(type(game))
         field = find_entrants(game, [name for name in agents if not agents[name].interactive])
-    challengers = find_entrants(game, [gauntlet], limits=limits) if gauntlet else []
-    field = [each for each in field if not any(map(each.is_same_as, challengers))]
-    field = find_entrants(game, [*challengers, *field])
-    if len(field) < game.seats:
-        needed = plural(game.seats, "entrant")
-        raise AigError(f"A tournament of {game.name} needs at least {needed}, not {len(field)}.")
-    if len(field) > MAX_ENTRANTS:
-        raise AigError(f"{len(field):,} entrants are too many: the limit is {MAX_ENTRANTS:,}.")
+    named = find_entrants(game, gauntlet, limits=limits, on_skip=on_skip)
+    challengers = {each.identity: each for each in reversed(named)}
+    others = [each for each in field if each.identity not in challengers]
+    field = find_entrants(game, [*reversed(challengers.values()), *others])
     return field, [each.name for each in field[: len(challengers)]]
 
 
-def require_programs(entrants: Sequence[Entrant]) -> None:
-    for each in entrants:
-        if each.interactive:
-            raise AigError(f"{each.name} is a person at the keyboard, who plays in `aig play`.")
+def _require_fitting_field(size: int, settings: TournamentSettings, is_gauntlet: bool) -> None:
+    needed = min(len(settings.sides), 2) if is_gauntlet else len(settings.sides)
+    if size < needed:
+        name, entrants = settings.game["name"], plural(needed, "entrant")
+        raise AigError(f"A tournament of {name} needs at least {entrants}, not {size}.")
+    if size > MAX_ENTRANTS:
+        raise AigError(f"{size:,} entrants are too many: the limit is {MAX_ENTRANTS:,}.")
 
 
-@contextlib.contextmanager
-def executor_for(
-    game: AnyGame,
-    entrants: Sequence[Entrant],
-    jobs: int | None,
-    scheduler: str | None,
-    in_process: bool,
-) -> Iterator[Jobs]:
-    require_programs(entrants)
-    if in_process and scheduler:
-        raise AigError("Agents cannot run both in this process and on a cluster.")
-    # Breakpoints work only in this process, and a class may expect its program's variables.
-    if in_process or (jobs is None and any(is_object(each, game) for each in entrants)):
-        jobs = 1
-    with open_executor(jobs, scheduler) as executor:
-        yield executor
+def _write_report_if_stale(store: Store, table: Table, game: AnyGame, folder: Path) -> None:
+    """The report of a large field takes far longer than finding that there is nothing to play."""
+    entrants = [(number, it.name, it.origin) for number, it in store.entrants.items()]
+    content = [attrs.asdict(store.settings), entrants, table.to_csv(), len(store.outcomes)]
+    stamp = fingerprint([VERSION, str(folder), *content])
+    if store.recall("report") != stamp or not (folder / report.FILE_NAME).exists():
+        report.write_report(store, table, game, folder)
+        store.remember("report", stamp)

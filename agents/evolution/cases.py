@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from aig.agents.evolution.rivals import Rival, is_deterministic
 from aig.core.game import AnyGame
-from aig.core.seeds import derive_seed
-from aig.runtime.chance import uses_chance
+from aig.core.seeds import derive_seed, uses_chance
 
 
 class Case(NamedTuple):

@@ -20,8 +20,8 @@ from aig.core.errors import AigError
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture, Encoding
 from aig.core.seeds import game_rng
-from aig.runtime.entrants import Entrant
-from aig.runtime.matches import Match
+from aig.entrants.entrant import Entrant
+from aig.entrants.match import Match
 
 
 class Outcomes(NamedTuple):

@@ -20,8 +20,8 @@ from aig.core.scene import Scene
 from aig.display.painter import Inset, paint_notes
 from aig.display.panels import Layout
 from aig.display.viewer import Viewer
-from aig.runtime.matches import Match
-from aig.runtime.parcels import Parcel
+from aig.entrants.match import Match
+from aig.usercode.pickling import Pickled
 
 MAX_CROWD = 100
 """The frame loop cannot play more at once in real time. A larger population is sampled evenly."""
@@ -32,7 +32,7 @@ _LINGER_SECONDS = 1.0
 class _Gallery(Viewer):
     side_share = 0.32
 
-    def __init__(self, post: deque[Parcel]) -> None:
+    def __init__(self, post: deque[Pickled]) -> None:
         super().__init__()
         self._post = post
         self._network, self._curve = Inset(), Inset()
@@ -48,7 +48,7 @@ class _Gallery(Viewer):
 
     def _read_post(self) -> None:
         if self._post:
-            self._news: News = self._post.pop().open()
+            self._news: News = self._post.pop().load()
 
     def _play(self, turn: int) -> None:
         """Show the latest generation in one of its training matches, each scenario in its turn."""
@@ -110,7 +110,7 @@ class _Gallery(Viewer):
 
 
 def main() -> None:
-    post: deque[Parcel] = deque(maxlen=1)
+    post: deque[Pickled] = deque(maxlen=1)
     threading.Thread(target=_listen, args=(os.dup(0), post), daemon=True).start()
     os.dup2(2, 1)  # stdout is for the run's results
     try:
@@ -122,7 +122,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _listen(descriptor: int, post: deque[Parcel]) -> None:
+def _listen(descriptor: int, post: deque[Pickled]) -> None:
     """Keep the latest news, and end the process when training's has ended, however that was."""
     try:
         with os.fdopen(descriptor, "rb") as pipe:

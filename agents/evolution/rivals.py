@@ -9,7 +9,9 @@ from aig.agents.neural.agent import plain_genome
 from aig.agents.scripted.base import Reflex
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
-from aig.runtime.entrants import Entrant, find_entrants
+from aig.entrants.class_entrant import ClassEntrant
+from aig.entrants.entrant import Entrant
+from aig.entrants.finding import find_entrants
 
 Rival = Entrant | None
 """None in a game that is played alone."""
@@ -26,7 +28,7 @@ def find_rivals(game: AnyGame, opponents: Sequence[Any]) -> list[Entrant]:
 
 
 def genome_entrant(genome: Genome, name: str) -> Entrant:
-    return Entrant(name, name, NeuralAgent.class_for(genome))
+    return ClassEntrant(name, name, NeuralAgent.class_for(genome))
 
 
 def compiled_form(rival: Rival) -> Any:

@@ -24,12 +24,12 @@ from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
 from aig.core.errors import AigError
 from aig.core.files import StrPath, write_atomically
+from aig.core.folders import claim_folder
 from aig.core.game import AnyGame, Game
 from aig.core.options import require_between, require_whole
 from aig.core.version import VERSION
 from aig.display import save_picture
-from aig.runtime.folders import claim_folder
-from aig.runtime.jobs import count_jobs, open_executor
+from aig.jobs import count_jobs, open_executor
 
 DEFAULT_SECONDS = 60.0
 CHECKPOINT_SECONDS = 5.0

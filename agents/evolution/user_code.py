@@ -8,16 +8,15 @@ from typing import Any
 
 from aig.core.errors import AigError, unknown
 from aig.core.files import read_bytes
-from aig.core.result import Fault
-from aig.runtime.games import split_class
-from aig.runtime.sources import Source, run_file, search_path
+from aig.usercode.loader import blaming_the_user, load, search_path, split_name, users_error
+from aig.usercode.source import Source
 
 Function = Callable[..., Any]
 
 
 def names_file(spec: object) -> bool:
     """Whether `spec` is `file.py` or `file.py:name`."""
-    return split_class(str(spec))[0].lower().endswith(".py")
+    return split_name(str(spec))[0].lower().endswith(".py")
 
 
 def find_code(kind: str, spec: object, supplied: Iterable[str] = ()) -> Function:
@@ -29,15 +28,14 @@ def find_code(kind: str, spec: object, supplied: Iterable[str] = ()) -> Function
         return spec
     if not names_file(spec):
         raise unknown(kind, spec, [*supplied, "FILE.py[:NAME]"])
-    path, name = split_class(str(spec))
+    path, name = split_name(str(spec))
     read_bytes(path, kind)
     source = Source.of(Path(path))
     outside, sys.path = sys.path, search_path(source.root)
     try:
         # Under the file's own name, a `random.py` would take the place of Python's.
-        module = run_file(source.path, f"aig_{kind}")
-    except (Exception, SystemExit) as error:
-        raise _failure(f"Cannot load {path}", error) from None
+        with blaming_the_user(f"Cannot load {path}"):
+            module = load(source, f"aig_{kind}")
     finally:
         sys.path = outside
     found: object = vars(module).get(name or kind)
@@ -56,7 +54,7 @@ def find_function(kind: str, spec: object, supplied: Iterable[str] = ()) -> Func
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:
-            raise _failure(f"The {kind} function in {spec} failed", error) from None
+            raise users_error(f"The {kind} function in {spec} failed", error) from None
 
     return guarded
 
@@ -69,10 +67,4 @@ def blaming(kind: str, spec: object) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         if isinstance(error, AigError) or not names_file(spec):
             raise
-        raise _failure(f"The {kind} in {spec} failed", error) from None
-
-
-def _failure(what: str, error: BaseException) -> AigError:
-    """An error in the user's code, with their own lines and none of ours."""
-    fault = Fault.from_error(error, 0)
-    return AigError(f"{what}:\n{fault.traceback}{fault.message}")
+        raise users_error(f"The {kind} in {spec} failed", error) from None

@@ -17,8 +17,8 @@ from aig.agents.evolution.checkpoint import Generation
 from aig.agents.evolution.curve import curve_scene
 from aig.agents.evolution.evolution import Progress
 from aig.core.scene import Scene
-from aig.runtime.parcels import Parcel
-from aig.runtime.worker import start_python
+from aig.jobs.worker import start_python
+from aig.usercode.pickling import Pickled
 
 _NEWS_SECONDS = 1.0
 _INSTEAD = "Leave out --watch. To see the champion: aig play --record FILE, then aig replay --gif."
@@ -37,7 +37,7 @@ class Watch:
 
         require_display(_INSTEAD)
         self._process = start_python("aig.agents.evolution.gallery", {}, stdin=subprocess.PIPE)
-        self._post: queue.Queue[Parcel] = queue.Queue(maxsize=1)
+        self._post: queue.Queue[Pickled] = queue.Queue(maxsize=1)
         self._due = 0.0
         threading.Thread(target=self._send, daemon=True).start()
 
@@ -54,7 +54,7 @@ class Watch:
     def tell(self, progress: Progress, history: Sequence[Generation]) -> None:
         """Pass a generation on, unless the window has heard lately. This never waits for it."""
         if time.monotonic() >= self._due and self._post.empty() and self._process.poll() is None:
-            self._post.put(Parcel.of(News(progress, curve_scene(history, points=80, size=3.8))))
+            self._post.put(Pickled.of(News(progress, curve_scene(history, points=80, size=3.8))))
             self._due = time.monotonic() + _NEWS_SECONDS
 
     def _send(self) -> None:

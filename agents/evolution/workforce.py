@@ -8,7 +8,7 @@ import numpy as np
 from aig.agents.evolution.cases import Case
 from aig.agents.evolution.contest import Contest, Outcomes
 from aig.agents.evolution.optimisers.scores import Floats
-from aig.runtime.jobs import Jobs
+from aig.jobs import Jobs
 
 _TASKS_PER_WORKER = 4
 

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any, ClassVar
 
-from aig.agents.neural.files import AnyGameOrType, is_genome_file, load_genome
+from aig.agents.neural.files import AnyGameOrType, is_genome_file, is_marked_as_genome, load_genome
 from aig.agents.neural.genome import Genome
 from aig.agents.neural.network import Brain
 from aig.core.agent import Agent
+from aig.core.errors import AigError, NotAnAgent
 from aig.core.files import StrPath
+from aig.core.fingerprints import fingerprint
 from aig.core.game import AnyGame
 from aig.core.view import StateView
 
@@ -28,7 +30,12 @@ class NeuralAgent(Agent[Any]):
     @staticmethod
     def class_for(genome: Genome, name: str = "genome") -> "type[NeuralAgent]":
         about = f"An evolved {genome.network} network."
-        members = {"genome": genome, "game_type": genome.game_type, "__doc__": about}
+        members: dict[str, Any] = {
+            "genome": genome,
+            "game_type": genome.game_type,
+            "__doc__": about,
+        }
+        members["_data_fingerprint"] = lambda: fingerprint(genome.to_json() | {"origin": None})
         return type(name, (NeuralAgent,), {**members, "__module__": __name__})
 
     def on_start(self, state_view: StateView[Any]) -> None:
@@ -51,4 +58,8 @@ def read_genome_agent(path: Path, game: AnyGame) -> type[NeuralAgent] | None:
     """The registry's reader for genome files."""
     if not is_genome_file(path):
         return None
-    return NeuralAgent.class_for(load_genome(path, game), path.stem)
+    try:
+        return NeuralAgent.class_for(load_genome(path, game), path.stem)
+    except AigError as error:
+        # A log or a table of scores is a list of numbers too.
+        raise (error if is_marked_as_genome(path) else NotAnAgent(error)) from None

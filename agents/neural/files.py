@@ -1,8 +1,11 @@
 """Reading genomes from every kind of file that holds them."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+
+import attrs
 
 from aig.agents.neural.genome import Genome, checked_weights
 from aig.agents.neural.lists import NPY_MAGIC, looks_numeric, read_npy, readings
@@ -16,6 +19,9 @@ from aig.core.registry import find_game, game_names
 AnyGameOrType = AnyGame | type[AnyGame]
 
 _SNIFFED_BYTES = 65_536
+_LIKELY_HIDDEN_LAYERS = [
+    hidden for depth in (1, 2) for hidden in itertools.product(range(2, 17), repeat=depth)
+]
 
 
 def load_genome(path: StrPath, game: AnyGameOrType | None = None) -> Genome:
@@ -52,13 +58,24 @@ def load_genomes(path: StrPath, game: AnyGameOrType | None = None) -> list[Genom
 
 def is_genome_file(path: Path) -> bool:
     """Whether a file is meant as a genome or a population, sound or not, rather than as a note."""
+    start = _start_of(path)
+    return (
+        start.startswith(NPY_MAGIC)
+        or is_marked_as_genome(path)
+        or looks_numeric(decode_text(start))
+    )
+
+
+def is_marked_as_genome(path: Path) -> bool:
+    return '"aig-genome"' in decode_text(_start_of(path))
+
+
+def _start_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            start = file.read(_SNIFFED_BYTES)
+            return file.read(_SNIFFED_BYTES)
     except OSError:
-        return False
-    text = decode_text(start)
-    return start.startswith(NPY_MAGIC) or '"aig-genome"' in text or looks_numeric(text)
+        return b""
 
 
 def _genome(data: Any, game_type: type[AnyGame] | None, source: StrPath) -> Genome:
@@ -100,4 +117,20 @@ def _classic_genome(readings: Sequence[list[Any]], game_type: type[AnyGame] | No
         f"{network.size} ({game.name}, {network})" for game, _, _, network in _classics(game_type)
     )
     known = f"a bare list must have {sizes}" if sizes else "this game takes no bare lists"
-    raise AigError(f"It has {count} numbers, but {known}. Is it cut off?")
+    raise AigError(f"It has {count} numbers, but {known}. {_other_readings(count, game_type)}")
+
+
+def _other_readings(count: int, game_type: type[AnyGame] | None) -> str:
+    """What else a list of this length may be, and how to enter it if so."""
+    shapes = [
+        str(network)
+        for _, encoding, classic, _ in (_classics(game_type) if game_type else ())
+        for hidden in _LIKELY_HIDDEN_LAYERS
+        for network in [Network.of(encoding, attrs.evolve(classic.architecture, hidden=hidden))]
+        if network.size == count
+    ]
+    likely = f", such as {' or '.join(list(dict.fromkeys(shapes))[:3])}" if shapes else ""
+    return (
+        f"Unless it is cut off, it is a network of another shape{likely}. Put its numbers in a"
+        ' genome file, as "weights" beside that "shape": see File formats in the manual.'
+    )

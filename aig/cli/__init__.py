@@ -4,14 +4,17 @@ Those modules import what they need inside their functions, so that `aig --help`
 """
 
 import gc
+import importlib.util
 import io
 import os
 import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import typer.core
 
+from aig.cli import process
 from aig.core.errors import AigError
 from aig.core.text import printable
 from aig.core.version import VERSION
@@ -23,11 +26,26 @@ COMMANDS = {
     "play": "aig.cli.play:play",
     "tournament": "aig.cli.tournament:tournament",
     "duel": "aig.cli.duel:duel",
+    "grade": "aig.cli.grade:grade",
+    "knockout": "aig.cli.knockout:knockout",
+    "protocol": "aig.cli.protocol:protocol",
     "evolve": "aig.cli.evolve:evolve",
+    "compare": "aig.cli.compare:compare",
+    "export": "aig.cli.export:export",
     "replay": "aig.cli.replay:replay",
     "network": "aig.cli.network:network",
 }
 """Each subcommand's function, in the order of the help."""
+
+
+class _Command(typer.core.TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """As usual, but say so when a flag that takes one value is given twice."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for each in self.params:
+            if given.count(each) > 1 and not each.multiple and not getattr(each, "is_flag", False):
+                print(f"{each.opts[0]} is given more than once. The last counts.", file=sys.stderr)
+        return super().parse_args(ctx, args)
 
 
 def make_app() -> typer.Typer:
@@ -40,7 +58,8 @@ def make_app() -> typer.Typer:
     )
     app.callback()(_aig)
     for name, target in COMMANDS.items():
-        app.command(name)(pkgutil.resolve_name(target))
+        if importlib.util.find_spec(target.partition(":")[0]):
+            app.command(name, cls=_Command)(pkgutil.resolve_name(target))
     return app
 
 
@@ -61,6 +80,15 @@ def _aig(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: with status 2 for a user's mistake, and 130 for Ctrl-C."""
+    if arguments is not None:
+        _run(arguments)
+        return
+    process.fix_string_hashing()
+    with process.exiting_despite_threads():
+        _run(sys.argv[1:])
+
+
+def _run(arguments: list[str]) -> None:
     # Large tournaments and numba make millions of small objects, and hardly any cycles.
     gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):

@@ -9,7 +9,7 @@ import attrs
 from aig.core.replays.file import require_room_for_replays, save_replays
 from aig.core.replays.recording import Recorder, Replay, merged_output
 from aig.core.result import MatchResult
-from aig.runtime.matches import Match
+from aig.entrants.match import Match
 
 
 class Audience:
@@ -42,6 +42,6 @@ class Audience:
             self._viewer.watch(match.system)
         played = match.finish()
         if recorder is not None:
-            output = merged_output([each.output for each in played.conduct])
+            output = merged_output([each.output for each in played.activity])
             self._replays.append(attrs.evolve(recorder.replay, output=output))
         return played.result

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from aig.cli import options
 from aig.cli.terminal import fault_text, note_skipped, say, say_json
 from aig.core.options import require_whole
 from aig.core.text import plural, printable
-from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from aig.tournaments.checks import Check
@@ -23,33 +23,39 @@ _LINE_WIDTH = 160
 def check(
     game_name: options.GameName,
     spec: Annotated[str, Argument(metavar="ENTRANT", help="A file or a folder.")],
-    rounds: options.Rounds = 1,
+    rounds: Annotated[
+        int | None,
+        Option(metavar="N", help="Rounds to play.  [default: enough to find a rare slip]"),
+    ] = None,
     settings: options.Settings = None,
+    seats: options.Seats = None,
     seed: options.Seed = 0,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
     clock: options.Clock = DEFAULT_LIMITS.clock,
     increment: options.Increment = DEFAULT_LIMITS.increment,
+    move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
     as_json: options.Json = False,
 ) -> None:
     """Try a submission as a tournament would. Exit with 1 if it faults."""
-    from aig.runtime.entrants import find_entrants
-    from aig.runtime.games import load_game
-    from aig.runtime.isolation.lodge import open_isolation
+    from aig.entrants.finding import find_entrants
+    from aig.isolation.launcher import open_isolation
     from aig.tournaments import checks
-    from aig.tournaments.tournament import MAX_ROUNDS, require_programs
+    from aig.tournaments.preparation import MAX_ROUNDS, require_no_people
+    from aig.usercode.games import load_game
 
-    limits, faulted = Limits(load_time, clock, increment, memory), False
-    require_whole("rounds", rounds, 1, MAX_ROUNDS)
+    limits, faulted = Limits(load_time, clock, increment, memory, move_time), False
+    if rounds is not None:
+        require_whole("rounds", rounds, 1, MAX_ROUNDS)
     chatter = contextlib.redirect_stdout(sys.stderr)
     with open_isolation():
         with chatter:
             game = load_game(game_name, settings or [])
             entrants = find_entrants(game, [spec], limits=limits, on_skip=note_skipped)
-        require_programs(entrants)
+        require_no_people(entrants)
         for entrant in entrants:
             with chatter:
-                result = checks.check(game, entrant, rounds, seed, limits)
+                result = checks.check(game, entrant, rounds, seed, limits, seats)
             faulted |= result.fault is not None
             if as_json:
                 say_json(result.to_json())
@@ -59,13 +65,13 @@ def check(
 
 
 def _show(result: "Check") -> None:
-    trials, slowest = result.trials, result.slowest.conduct
+    matches, slowest = result.matches, result.slowest.activity
     if result.fault is None:
-        say(f"{printable(result.name)}: no faults in {plural(len(trials), 'match', 'matches')}")
+        say(f"{printable(result.name)}: no faults in {plural(len(matches), 'match', 'matches')}")
     else:
         say(fault_text(result.name, result.fault))
         if result.fault.kind != "load":
-            last = trials[-1]
+            last = matches[-1]
             where = f"{last.scenario}: " if last.scenario else ""
             players = printable(" against ".join(last.names))
             say(f"  The match was {where}{players}, with --seed {last.seed}")

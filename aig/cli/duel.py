@@ -9,7 +9,7 @@ from typer import Argument, Option
 from aig.cli import options
 from aig.cli.terminal import fault_text, progress_bar, say, say_json
 from aig.core.text import plural, printable
-from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from aig.tournaments import Duel
@@ -25,19 +25,21 @@ def duel(
     error: Annotated[float, Option(metavar="SHARE", help="The risk of a wrong verdict.")] = 0.05,
     rounds: Annotated[int, Option(metavar="N", help="Give up after this many rounds.")] = 1_000,
     settings: options.Settings = None,
+    seats: options.Seats = None,
     seed: options.Seed = 0,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
     clock: options.Clock = DEFAULT_LIMITS.clock,
     increment: options.Increment = DEFAULT_LIMITS.increment,
+    move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
     in_process: options.InProcess = False,
     as_json: options.Json = False,
 ) -> None:
     """Is the first entrant stronger? Play until that is known."""
     from aig import tournaments
-    from aig.runtime.games import load_game
+    from aig.usercode.games import load_game
 
     with contextlib.redirect_stdout(sys.stderr), progress_bar("Rounds", not in_process) as bar:
         result = tournaments.duel(
@@ -50,9 +52,10 @@ def duel(
             seed=seed,
             jobs=jobs,
             scheduler=scheduler,
-            limits=Limits(load_time, clock, increment, memory),
+            limits=Limits(load_time, clock, increment, memory, move_time),
             in_process=in_process,
             on_progress=bar,
+            seats=seats,
         )
     if as_json:
         say_json(result.to_json())
@@ -73,7 +76,7 @@ def _show(result: "Duel", margin: float, error: float) -> None:
         f" {result.wins:,} won, {result.draws:,} drawn, {result.losses:,} lost."
     )
     if result.exact:
-        say("No seed affects these matches, so more rounds would give the same.")
+        say("These matches repeat themselves, so more rounds would give the same.")
     elif result.verdict != "undecided":
         say(f"The test errs in at most about {100 * error:g}% of duels.")
     for name, fault in result.faults.items():

@@ -115,7 +115,7 @@ def evolve(
     Each game has its own defaults. The champion, DIR/champion.json, is an entrant like any other.
     """
     from aig.agents import evolution
-    from aig.runtime.games import load_game
+    from aig.usercode.games import load_game
 
     readers: dict[str, Callable[[Any], Any]] = {
         "hidden": lambda text: _numbers(text, int, "--hidden"),

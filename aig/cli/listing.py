@@ -24,7 +24,7 @@ def list_(
     as_json: Json = False,
 ) -> None:
     """List the games, or one game's options, agents, levels and tracks."""
-    from aig.runtime.games import load_game
+    from aig.usercode.games import load_game
 
     if game_name is None:
         _list_games(as_json)

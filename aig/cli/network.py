@@ -21,7 +21,7 @@ def network(
     from aig.agents.neural import load_genome
     from aig.agents.neural.picture import network_scene
     from aig.display import save_picture
-    from aig.runtime.games import load_game_type
+    from aig.usercode.games import load_game_type
 
     game_type = load_game_type(game) if game else None
     save_picture(network_scene(load_genome(genome, game_type)), picture, width)

@@ -35,7 +35,7 @@ def new(
     file: Annotated[Path, Argument(metavar="FILE", help="The Python file to write.")],
 ) -> None:
     """Write a starter agent that already plays."""
-    from aig.runtime.games import load_game
+    from aig.usercode.games import load_game
 
     game = load_game(game_name)
     if file.suffix.lower() != ".py":

@@ -15,7 +15,7 @@ Settings = Annotated[
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Rounds = Annotated[
-    int, Option("--rounds", metavar="N", help="A round is every scenario once, from both seats.")
+    int, Option("--rounds", metavar="N", help="A round is every scenario once, from every side.")
 ]
 JobCount = Annotated[
     int | None,
@@ -34,16 +34,23 @@ Scheduler = Annotated[
     Option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 ]
 
-LoadTime = Annotated[
-    float, Option("--load-time", metavar="SECONDS", help="The time that an agent has to load.")
+LOAD_TIME = Option("--load-time", metavar="SECONDS", help="The time that an agent has to load.")
+CLOCK = Option("--clock", metavar="SECONDS", help="An agent's bank of time in each match.")
+INCREMENT = Option("--increment", metavar="SECONDS", help="Added to the bank in each frame.")
+MEMORY = Option("--memory", metavar="MIB", help="The memory that an agent has.")
+
+LoadTime = Annotated[float, LOAD_TIME]
+Clock = Annotated[float, CLOCK]
+Increment = Annotated[float, INCREMENT]
+Memory = Annotated[float, MEMORY]
+MoveTime = Annotated[
+    float | None,
+    Option("--move-time", metavar="SECONDS", help="A fixed time for each decision, and no bank."),
 ]
-Clock = Annotated[
-    float, Option("--clock", metavar="SECONDS", help="An agent's bank of time in each match.")
+Seats = Annotated[
+    int | None,
+    Option("--seats", metavar="N", help="The seats in a match, where the game allows a choice."),
 ]
-Increment = Annotated[
-    float, Option("--increment", metavar="SECONDS", help="Added to the bank in each frame.")
-]
-Memory = Annotated[float, Option("--memory", metavar="MIB", help="The memory that an agent has.")]
 InProcess = Annotated[
     bool,
     Option("--in-process", help="Run agents in this process, without limits, to use breakpoints."),

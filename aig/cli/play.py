@@ -4,17 +4,23 @@ import contextlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from aig.cli import options
 from aig.cli.options import GameName, Json, Seed, Settings
 from aig.cli.terminal import fault_text, note, say, say_json, scores_text
 from aig.core.events import Event, GameOver, Observer
 from aig.core.game import AnyGame
+from aig.core.replays.recording import merged_output
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
 from aig.core.text import plural, printable
+from aig.isolation.limits import Limits
+
+if TYPE_CHECKING:
+    from aig.entrants.match import Match
 
 
 def play(
@@ -24,41 +30,74 @@ def play(
         Argument(metavar="ENTRANT...", help="Names, files or folders. An empty seat is filled."),
     ],
     settings: Settings = None,
+    seats: options.Seats = None,
     seed: Seed = 0,
     watch: Annotated[bool, Option("--watch", help="Show it in a window.")] = False,
     record: Annotated[
         Path | None, Option("--record", metavar="FILE", help="Save it, for `aig replay`.")
     ] = None,
     narrate: Annotated[bool, Option("--narrate", help="Tell what happens in each frame.")] = False,
+    load_time: Annotated[float | None, options.LOAD_TIME] = None,
+    clock: Annotated[float | None, options.CLOCK] = None,
+    increment: Annotated[float | None, options.INCREMENT] = None,
+    move_time: options.MoveTime = None,
+    memory: Annotated[float | None, options.MEMORY] = None,
+    in_process: options.InProcess = False,
     as_json: Json = False,
 ) -> None:
     """Play a match, or one on each level or track.
 
     Agents run in this process and without limits, so prints appear at once and breakpoints work.
+    Given any limit, they run as in a tournament.
     """
     from aig.cli.audience import Audience
-    from aig.runtime.entrants import fill_seats, find_entrants
-    from aig.runtime.games import load_game
-    from aig.runtime.matches import Match
+    from aig.entrants.finding import fill_seats, find_entrants
+    from aig.entrants.match import Match
+    from aig.isolation.launcher import open_isolation
+    from aig.usercode.games import load_game
 
+    given = {
+        "load": load_time,
+        "clock": clock,
+        "increment": increment,
+        "memory": memory,
+        "move_time": move_time,
+    }
+    chosen = {name: value for name, value in given.items() if value is not None}
+    limits = Limits(**chosen) if chosen else None
+    enforced = None if in_process else limits
     # With --json, stdout is for results alone.
     chatter = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
-    with chatter:
-        game = load_game(game_name, settings or [])
-        entrants = fill_seats(game, find_entrants(game, specs))
     results: list[MatchResult] = []
-    with Audience(watch or any(each.interactive for each in entrants), record) as audience:
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(open_isolation())
+        with chatter:
+            game = load_game(game_name, settings or [])
+            entrants = fill_seats(game, find_entrants(game, specs, limits=enforced), seats)
+        has_person = any(each.interactive for each in entrants)
+        audience = stack.enter_context(Audience(watch or has_person, record))
         for scenario in game.scenarios():
-            with chatter, Match(scenario, entrants, seed) as match:
+            with chatter, Match(scenario, entrants, seed, limits, in_process) as match:
                 if narrate:
                     match.system.attach(_Narrator(scenario))
                 result = audience.follow(match)
+                if enforced:
+                    _show_output(match)
             _report(scenario, result, as_json)
             _report_faults(result, results)
             results.append(result)
     if not as_json:
         for line in game.summary(results):
             say(line)
+
+
+def _show_output(match: "Match") -> None:
+    """What isolated agents printed, which did not reach the terminal at the time."""
+    assert match.system.result
+    players = match.system.result.players
+    for frame, seat, text in merged_output(each.output for each in match.activity):
+        for line in text.splitlines():
+            say(f"frame {frame}: {players[seat].name} prints {line}")
 
 
 def _report(game: AnyGame, result: MatchResult, as_json: bool) -> None:

@@ -22,7 +22,7 @@ from aig.core.result import MatchResult
 from aig.core.text import plural
 
 if TYPE_CHECKING:
-    from aig.tournaments.records import Settings
+    from aig.tournaments.records import TournamentSettings
 
 _SQLITE = b"SQLite format 3"
 
@@ -105,7 +105,7 @@ def _is_tournament(place: Path) -> bool:
 
 @contextlib.contextmanager
 def _file(path: Path, game: str | None, number: int | None) -> Iterator[Sequence[_Entry]]:
-    from aig.runtime.games import load_game_type
+    from aig.usercode.games import load_game_type
 
     source = game or recorded_game_file(path)
     with contextlib.redirect_stdout(sys.stderr):
@@ -137,15 +137,17 @@ def _tournament(place: Path, game: str | None, number: int | None) -> Iterator[S
         yield list(map(entry, results.matches() if number is None else [results.match(number)]))
 
 
-def _game_of(settings: "Settings", named: str | None) -> AnyGame:
+def _game_of(settings: "TournamentSettings", named: str | None) -> AnyGame:
     """A game's file is run only if the user names it, or if it is the very one that was played."""
-    from aig.runtime.games import rebuild_game
-    from aig.runtime.sources import Source
-    from aig.tournaments.roster import code_fingerprint
+    from aig.usercode.games import code_fingerprint, rebuild_game, text_fingerprint
+    from aig.usercode.source import Source
 
     if settings.game_file and not named:
         source = Source.of(Path(settings.game_file))
-        if not source.path.is_file() or code_fingerprint(source) != settings.game_digest:
+        known = settings.game_digest, settings.game_code
+        if not source.path.is_file() or not (
+            text_fingerprint(source) in known or code_fingerprint(source) in known
+        ):
             raise AigError(
                 f"The tournament's game, {settings.game_file}, has moved or changed."
                 " Name its file with --game FILE."

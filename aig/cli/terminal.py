@@ -5,9 +5,12 @@ import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
+import attrs
+
 from aig.core.files import as_json
+from aig.core.game import AnyGame
 from aig.core.replays.words import score_words
-from aig.core.result import Fault, MatchResult
+from aig.core.result import Fault, MatchResult, PlayerResult
 from aig.core.text import printable
 
 
@@ -21,6 +24,11 @@ def note(text: str) -> None:
 
 def note_skipped(path: str, reason: str) -> None:
     note(f"Passed over {printable(path)}: {reason}.")
+
+
+def note_choice_of_seats(game: AnyGame, seats: int | None) -> None:
+    if seats is None and 1 < game.seats < (game.max_seats or 0):
+        note(f"Matches have {game.seats} seats. {game.name} allows up to --seats {game.max_seats}.")
 
 
 def say_json(data: object) -> None:
@@ -49,8 +57,17 @@ def scores_text(result: MatchResult) -> str:
     return ", ".join(
         printable(player.name)
         + (f" forfeits ({player.fault})" if player.fault else f" {score_words(player.score)}")
-        for player in result.players
+        for player in _each_side(result)
     )
+
+
+def _each_side(result: MatchResult) -> Iterator[PlayerResult]:
+    """The players, with one line for a team that one entrant plays."""
+    for side in result.teams or [(seat,) for seat in range(len(result.players))]:
+        members = sorted((result.players[seat] for seat in side), key=lambda it: not it.fault)
+        if len(side) > 1 and len({each.name for each in members}) == 1:
+            members = [attrs.evolve(members[0], score=sum(it.score for it in members) / len(side))]
+        yield from members
 
 
 def fault_text(name: str, fault: Fault) -> str:

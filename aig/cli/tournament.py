@@ -7,9 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from aig.cli import options
-from aig.cli.terminal import fault_text, note, note_skipped, progress_bar, say, say_json, say_table
+from aig.cli.terminal import (
+    fault_text,
+    note,
+    note_choice_of_seats,
+    note_skipped,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+)
 from aig.core.text import plural
-from aig.runtime.conduct import DEFAULT_LIMITS, Limits
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from aig.tournaments import Standing, Tournament
@@ -25,9 +34,11 @@ def tournament(
     ] = None,
     rounds: options.Rounds = 10,
     gauntlet: Annotated[
-        str | None, Option(metavar="ENTRANT", help="Play only this entrant against the others.")
+        list[str] | None,
+        Option(metavar="ENTRANT", help="Play only this one against the others. May be repeated."),
     ] = None,
     settings: options.Settings = None,
+    seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
     jobs: options.JobCount = None,
@@ -35,16 +46,18 @@ def tournament(
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
     clock: options.Clock = DEFAULT_LIMITS.clock,
     increment: options.Increment = DEFAULT_LIMITS.increment,
+    move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
     in_process: options.InProcess = False,
     as_json: options.Json = False,
 ) -> None:
     """Play a round robin, and rate the entrants."""
-    from aig.runtime.games import load_game
     from aig.tournaments import round_robin
+    from aig.usercode.games import load_game
 
     with contextlib.redirect_stdout(sys.stderr):
         game = load_game(game_name, settings or [])
+        note_choice_of_seats(game, seats)
         try:
             with progress_bar("Playing", shown=not in_process) as on_progress:
                 result = round_robin(
@@ -56,10 +69,11 @@ def tournament(
                     out=out,
                     jobs=jobs,
                     scheduler=scheduler,
-                    limits=Limits(load_time, clock, increment, memory),
+                    limits=Limits(load_time, clock, increment, memory, move_time),
                     in_process=in_process,
                     on_progress=on_progress,
                     on_skip=note_skipped,
+                    seats=seats,
                 )
         except KeyboardInterrupt as stop:
             note("\n".join(getattr(stop, "__notes__", [])))
@@ -88,7 +102,7 @@ def _show(result: "Tournament") -> None:
         "Drawn",
         "Lost",
     ]
-    rows = [_row(place, each) for place, each in enumerate(standings, start=1)]
+    rows = [_row(each) for each in standings]
     say_table([*columns, "Forfeits", ""], rows, right={0, *range(2, len(columns) + 1)})
     if any(each.too_close for each in standings):
         say("~ too close to call against the next in the table")
@@ -103,9 +117,9 @@ def _show(result: "Tournament") -> None:
             say(f"\n{fault_text(each.name, each.first_fault)}")
 
 
-def _row(place: int, each: "Standing") -> list[object]:
+def _row(each: "Standing") -> list[object]:
     return [
-        place,
+        each.rank,
         each.name,
         f"{each.rating:.0f}{'~' if each.too_close else ' '}",
         f"{each.low:.0f} to {each.high:4.0f}",

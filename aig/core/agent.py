@@ -64,7 +64,7 @@ class Remote(Agent[Any]):
     """An agent that decides elsewhere. In a frame, all are shown before any is waited for."""
 
     @abstractmethod
-    def show(self, sight: Any, frame: int) -> None:
+    def show(self, state_view: "StateView[Any]") -> None:
         """Let it start on a decision. Its faults are for `answer` to raise."""
 
     @abstractmethod
@@ -72,7 +72,7 @@ class Remote(Agent[Any]):
         """Wait for the command."""
 
     def decide(self, state_view: "StateView[Any]", dt: float) -> Any:
-        self.show(state_view.sight, state_view.frame)
+        self.show(state_view)
         return self.answer()
 
 

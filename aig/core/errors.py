@@ -17,6 +17,10 @@ class Breakdown(AigError):
     """A match cannot be played, and no agent is to blame."""
 
 
+class NotAnAgent(AigError):
+    """A file is no agent, and nothing marks it as meant for one. Among others it is passed over."""
+
+
 class AccessDenied(Exception):
     """An agent asked with the wrong token, or for something that its seat may not see."""
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from aig.core.commands import Commands
+from aig.core.commands import Choice, Commands
 from aig.core.errors import AccessDenied, AigError, IllegalCommand
 from aig.core.events import ObservationTarget
 from aig.core.learning import Encoding, Kernel, Measures, Training
@@ -43,9 +43,11 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     rules_version: ClassVar[int] = 1
     """Raise it when the same commands would give another match."""
     seats: ClassVar[int] = 2
-    """The seats in a tournament match: 2 to play head to head, 1 to play alone."""
+    """The seats in a match: 1 to play alone, 2 to play head to head, or more."""
     max_seats: ClassVar[int | None] = None
     """The most seats that a match may have, if that is more than `seats`."""
+    teams: Sequence[Sequence[int]] = ()
+    """The seats of each team, as in `((0, 2), (1, 3))`. One entrant plays all seats of a team."""
     commands: ClassVar[Commands[Any]]
     idle_command: ClassVar[Any] = None
     """The command that does nothing, if there is one."""
@@ -66,12 +68,16 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     dt: float = 1 / 60
     """The seconds that one frame lasts."""
 
+    _may_object: ClassVar[bool] = False
+    """Whether some of its commands are illegal at times."""
+
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
         if "kernel" not in vars(cls) and vars(cls).keys() & _IN_THE_KERNEL:
             cls.kernel = None  # a variant's rules are no longer those that it would compile
+        cls._may_object = overrides(cls, "objection")
         if "commands" in vars(cls) and not isinstance(cls.commands, Commands):
             raise AigError(f"{cls.__name__}.commands must be a Choice(...) or a Ranges(...).")
 
@@ -104,6 +110,11 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     def objection(self, state: StateT, seat: int, command: CommandT) -> str | None:
         """Why one of `commands` is illegal just now, as on a square that is taken."""
         return None
+
+    def list_legal_commands(self, state: StateT, seat: int) -> Sequence[CommandT]:
+        """The commands of a `Choice` that have no `objection`. A game may know a quicker way."""
+        assert isinstance(self.commands, Choice)
+        return [each for each in self.commands.all if not self.objection(state, seat, each)]
 
     def rank(self, state: StateT, seat: int) -> tuple[float, ...]:
         """The key by which players are compared: the greater is the better."""
@@ -205,6 +216,11 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
 
 
 AnyGame = Game[Any, Any, Any]
+
+
+def overrides(game_type: type[AnyGame], method: str) -> bool:
+    """Whether a game has its own version of one of `Game`'s methods."""
+    return getattr(game_type, method) is not getattr(Game, method)
 
 
 @functools.cache

@@ -102,18 +102,28 @@ class MatchResult:
     frames: int
     players: tuple[PlayerResult, ...]
     details: Mapping[str, Any]
+    teams: tuple[tuple[int, ...], ...] = ()
+    """The seats of each team, in a game of teams. Those of one team have the same `rank`."""
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seat, or the seats of the team, that has no fault and ranks above all others."""
+        players = self.players
+        sides = self.teams or [(seat,) for seat in range(len(players))]
+        sound = [side for side in sides if not any(players[seat].fault for seat in side)]
+        best = max((players[side[0]].rank for side in sound), default=())
+        leaders = [side for side in sound if players[side[0]].rank == best]
+        return leaders[0] if len(leaders) == 1 < len(sides) else ()
 
     @property
     def winner(self) -> int | None:
-        """The seat that ranks above all others, if there are others and it has no fault."""
-        sound = [seat for seat, player in enumerate(self.players) if not player.fault]
-        best = max((self.players[seat].rank for seat in sound), default=())
-        leaders = [seat for seat in sound if self.players[seat].rank == best]
-        return leaders[0] if len(leaders) == 1 < len(self.players) else None
+        """The seat that has won, or the first seat of the team that has."""
+        return next(iter(self.winners), None)
 
     def to_json(self) -> dict[str, Any]:
         players = [
             {"name": player.name, "score": player.score, "fault": player.fault}
             for player in self.players
         ]
-        return {"frames": self.frames, "players": players, "details": dict(self.details)}
+        data = {"frames": self.frames, "players": players, "details": dict(self.details)}
+        return data | {"teams": self.teams} if self.teams else data

@@ -2,6 +2,11 @@
 
 import hashlib
 import random
+import weakref
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from aig.core.game import AnyGame
 
 
 def derive_seed(seed: int, *labels: object) -> int:
@@ -18,3 +23,12 @@ def game_rng(seed: int) -> random.Random:
 def agent_seed(seed: int, seat: int) -> int:
     """The seed of one agent's random stream in the match with this seed."""
     return derive_seed(seed, "agent", seat)
+
+
+def uses_chance(game: "AnyGame") -> bool:
+    """Whether a game draws from its stream as a match starts, or keeps the stream for later."""
+    rng = game_rng(0)
+    _state = game.start(game.seats, rng)
+    drawn, kept = rng.getstate() != game_rng(0).getstate(), weakref.ref(rng)
+    del rng
+    return drawn or kept() is not None

@@ -7,12 +7,15 @@ from typing import Any, ClassVar, Literal, TypeVar
 import attrs
 
 from aig.core.agent import Agent, AnyAgent, Remote, agent_name, require_plays, seat_agent
+from aig.core.commands import Choice
 from aig.core.errors import AigError, Breakdown
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
-from aig.core.game import AnyGame, Game
+from aig.core.game import AnyGame, Game, overrides
+from aig.core.judging import judge
 from aig.core.options import require_choice
-from aig.core.result import Fault, MatchResult, PlayerResult
+from aig.core.result import Fault, MatchResult
 from aig.core.seeds import agent_seed, game_rng
+from aig.core.sides import sides_of
 from aig.core.view import Seat, StateView
 
 ObserverT = TypeVar("ObserverT", bound=Observer)
@@ -52,7 +55,7 @@ class MatchEnded(Event):
     state: Any
 
 
-class _Earpiece(Observer):
+class _EventRelay(Observer):
     """Passes events to an agent's observer, whose exceptions are then that agent's faults."""
 
     def __init__(
@@ -99,7 +102,16 @@ class GameSystem:
         self._names: list[str] = []
         self._seats: list[Seat] = []
         self._faults: dict[int, Fault] = {}
+        self._idle: list[int] = []
+        """Seats that have faulted, and for which the game's idle command is played."""
         self._abandoned = False
+        game_type = type(self.game)
+        # A view works out its own legal commands if the game lets it imagine the state.
+        self._lists_legal = (
+            isinstance(game.commands, Choice)
+            and overrides(game_type, "objection")
+            and not overrides(game_type, "imagine")
+        )
 
     def register_agent(self, agent: AnyAgent, name: str | None = None) -> None:
         """Give an agent the next seat."""
@@ -140,6 +152,7 @@ class GameSystem:
         if count < game.seats:
             raise self._wrong_count(count)
         options = game.public_options
+        self._sides = sides_of(game, count)
         self.state = game.start(count, self.rng)
         self._seats = [Seat(type(game), options, index, count) for index in range(count)]
         self.events.emit(MatchStarted(game, self.seed, tuple(self._names), self.state), to=())
@@ -148,14 +161,22 @@ class GameSystem:
                 seat_agent(agent, seat, agent_seed(self.seed, seat.index))
                 agent.on_start(self.view(seat.index))
                 # Only now, because on_start may have brought an observer of its own.
-                self.events.attach(_Earpiece(agent.observer, seat.index, self._fault), seat.index)
+                relay = _EventRelay(agent.observer, seat.index, self._fault)
+                self.events.attach(relay, seat.index)
             except BaseException as error:
                 self._fault(seat.index, error)
 
     def view(self, seat: int) -> StateView[Any]:
         """What a seat sees now."""
         sight = self.game.observe(self.state, seat)
-        return self.game.view_type._of(sight, self.frame, self._seats[seat])
+        shared = self._seat_with_legal(seat) if self._lists_legal else self._seats[seat]
+        return self.game.view_type._of(sight, self.frame, shared)
+
+    def _seat_with_legal(self, seat: int) -> Seat:
+        game, state = self.game, self.state
+        acts = not game.is_over(state) and seat in game.acting_seats(state, len(self._seats))
+        legal = tuple(game.list_legal_commands(state, seat)) if acts else ()
+        return self._seats[seat].with_legal(legal)
 
     def _play(self, until: int) -> None:
         self.start()
@@ -177,8 +198,9 @@ class GameSystem:
             for agent, seat in zip(self._agents, self._seats, strict=True)
         ]
         any_remote = any(isinstance(agent, Remote) for agent in self._agents)
-        takes_turns = type(game).acting_seats is not Game.acting_seats
-        legal = game.commands.always_legal if type(game).objection is Game.objection else None
+        takes_turns, lists_legal = overrides(type(game), "acting_seats"), self._lists_legal
+        legal = None if overrides(type(game), "objection") else game.commands.always_legal
+        check = self._check
         watched = events.has_spectator(FRAMES)
         nobody: list[Any] = [None] * len(players)
         acting, frame = players, self.frame
@@ -197,32 +219,58 @@ class GameSystem:
             if any_remote:
                 for index, _, show, _ in acting:
                     if show is not None:
-                        show(observe(state, index), frame)
+                        show(self.view(index))
             for index, seat, show, decide in acting:
                 if show is None:
                     state_view = view()  # as self.view(index) does, without two calls
                     state_view._sight = observe(state, index)
-                    state_view._frame, state_view._seat = frame, seat
+                    state_view._frame = frame
+                    state_view._seat = self._seat_with_legal(index) if lists_legal else seat
                 try:
                     command = decide(state_view, dt) if show is None else decide()
-                    if type(command) is not legal:
-                        command = game.check_command(state, index, command)
-                    commands[index] = command
                 except BaseException as error:
                     self._fault(index, error)
-            if faults and (self._abandoned or is_over(state)):
-                continue
+                    continue
+                commands[index] = command if type(command) is legal else check(index, command)
+            if faults:
+                self._play_idle_seats(commands)
+                if self._abandoned or is_over(state):
+                    continue
             step(state, commands, events)
             self.frame = frame = frame + 1
             if watched:
                 events.emit(FramePlayed(frame, commands, state), to=())
 
+    def _check(self, seat: int, answer: object) -> Any:
+        """The command that an answer is. An illegal one is a fault, and gives None."""
+        try:
+            return self.game.check_command(self.state, seat, answer)
+        except BaseException as error:
+            self._fault(seat, error)
+            return None
+
     def _fault(self, seat: int, error: BaseException) -> None:
         if not self._forfeits or stops_everything(error):
             raise error
         self._faults.setdefault(seat, Fault.from_error(error, self.frame))
-        if not self.game.withdraw(self.state, seat):
+        if self.game.withdraw(self.state, seat):
+            return
+        sound = [side for side in self._sides if self._faults.keys().isdisjoint(side)]
+        if len(sound) > 1 and self.game.idle_command is not None and not self._is_walkover():
+            self._idle.append(seat)
+        else:
             self._abandoned = True
+
+    def _is_walkover(self) -> bool:
+        """Whether a fault ends the match in the other side's favour, whatever the score."""
+        return len(self._sides) <= 2
+
+    def _play_idle_seats(self, commands: list[Any]) -> None:
+        game, state = self.game, self.state
+        for seat in self._idle:
+            if seat in game.acting_seats(state, len(commands)):
+                commands[seat] = game.idle_command
+                self._abandoned |= bool(game.objection(state, seat, game.idle_command))
 
     def _finish(self) -> None:
         self.result = result = self._judge()
@@ -238,36 +286,14 @@ class GameSystem:
         self.events.emit(MatchEnded(self.result, self.state), to=())
 
     def _judge(self) -> MatchResult:
-        return judge(self.game, self.state, self.frame, self._names, self._faults, self._abandoned)
+        walkover = self._abandoned and self._is_walkover()
+        return judge(self.game, self.state, self.frame, self._names, self._faults, walkover)
 
     def _wrong_count(self, count: int) -> AigError:
         game = self.game
         wanted = f"{game.seats} to {game.max_seats:,}" if game.max_seats else str(game.seats)
         noun = "agent" if wanted == "1" else "agents"
         return AigError(f"{game.name} takes {wanted} {noun}, not {count}.")
-
-
-def judge(
-    game: AnyGame,
-    state: Any,
-    frames: int,
-    names: Sequence[str],
-    faults: dict[int, Fault] | None = None,
-    abandoned: bool = False,
-) -> MatchResult:
-    """The result of a match that ended in `state`.
-
-    A seat with a fault scores 0. If the match was abandoned for it, the others score 1.
-    """
-    players = []
-    for seat, name in enumerate(names):
-        if faults and seat in faults:
-            players.append(PlayerResult(name, 0.0, (), faults[seat]))
-        elif abandoned:
-            players.append(PlayerResult(name, 1.0, (1.0,)))
-        else:
-            players.append(PlayerResult(name, game.score(state, seat), game.rank(state, seat)))
-    return MatchResult(frames, tuple(players), game.details(state))
 
 
 def stops_everything(error: BaseException) -> bool:

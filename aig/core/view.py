@@ -1,10 +1,14 @@
 """What an agent is shown."""
 
-from collections.abc import Mapping
+import difflib
+import math
+from collections.abc import Mapping, Sequence
+from time import process_time
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, Self, TypeVar
 
 import attrs
 
+from aig.core.commands import Choice
 from aig.core.errors import AccessDenied, AigError
 from aig.core.events import ObservationTarget
 from aig.core.options import Options
@@ -13,6 +17,8 @@ if TYPE_CHECKING:
     from aig.core.game import AnyGame
 
 SightT = TypeVar("SightT")
+
+_KEYS_SHOWN = 12
 
 
 class Token:
@@ -24,6 +30,18 @@ class Token:
         return "<token>"
 
 
+class Timer:
+    """When the decision in hand must be finished, by this process's CPU clock."""
+
+    __slots__ = ("deadline",)
+
+    def __init__(self) -> None:
+        self.deadline = math.inf
+
+    def allow(self, seconds: float) -> None:
+        self.deadline = process_time() + seconds
+
+
 @attrs.frozen
 class Seat:
     """What all of one agent's views in a match share. It holds the game's class, not the game."""
@@ -33,7 +51,18 @@ class Seat:
     index: int
     count: int
     token: Token = attrs.field(factory=Token)
+    timer: Timer = attrs.field(factory=Timer)
+    legal: Sequence[Any] | None = None
+    """The legal commands in one frame, unless the view can work them out for itself."""
+    to_act: int | None = None
+    """In a simulated view, the seat whose turn it is."""
     scores: tuple[float, ...] | None = None
+    """In a simulated view of a match that has ended."""
+
+    def with_legal(self, legal: Sequence[Any] | None) -> "Seat":
+        return Seat(
+            self.game_type, self.options, self.index, self.count, self.token, self.timer, legal
+        )
 
 
 class StateView(Generic[SightT]):
@@ -81,6 +110,31 @@ class StateView(Generic[SightT]):
         """The scores by seat if `simulate` reached the end of the match, and otherwise None."""
         return self._seat.scores
 
+    @property
+    def to_act(self) -> int:
+        """The seat whose turn it is. Only in a simulated view can that be another than this one."""
+        seat = self._seat
+        return seat.index if seat.to_act is None else seat.to_act
+
+    @property
+    def legal_commands(self) -> Sequence[Any]:
+        """The commands that this seat may give now or, in a simulated view, the seat to act."""
+        seat = self._seat
+        commands = seat.game_type.commands
+        if not isinstance(commands, Choice):
+            raise AigError(f"The commands of {seat.game_type.name} are numbers, not a list.")
+        if seat.legal is not None:
+            return seat.legal
+        if not seat.game_type._may_object:
+            return commands.all
+        game = seat.game_type(**seat.options)
+        acting = seat.index if seat.to_act is None else seat.to_act
+        return tuple(game.list_legal_commands(game.imagine(self), acting))
+
+    def time_left(self) -> float:
+        """The seconds of CPU time that this decision may still take: infinity without a clock."""
+        return max(self._seat.timer.deadline - process_time(), 0.0)
+
     def get_property(self, object: Any, property: Any, token: Token) -> Any:
         """One property of one object.
 
@@ -99,40 +153,65 @@ class StateView(Generic[SightT]):
                 return self._sight[object, property]
             return getattr(getattr(self._sight, object), property)
         except (AttributeError, KeyError, TypeError):
-            raise AccessDenied(f"Seat {self.seat} may not see {property} of {object}.") from None
+            refusal = f"Seat {self.seat} may not see {property} of {object}."
+            raise AccessDenied(refusal + _keys_in(self._sight, (object, property))) from None
 
     def simulate(self, mine: Any = None, *others: Any, frames: int = 1) -> Self:
         """The view after `frames` frames of these commands, by the game's own rules.
 
         `others` are the other seats' commands in seat order; a seat without one plays the game's
-        idle command. The real match is untouched. Only games without hidden state allow this.
+        idle command. In a game of turns that has no idle command, a single command is that of
+        whoever is to act. The real match is untouched. Only games without hidden state allow this.
         """
         seat = self._seat
         if len(others) >= seat.count:
             raise AigError(f"simulate() got {len(others) + 1} commands for {seat.count} seats.")
+        given = dict(enumerate([*others[: seat.index], *[None] * (seat.index - len(others))]))
+        given |= enumerate([mine, *others[seat.index :]], start=seat.index)
+        is_a_move = not others and seat.game_type.idle_command is None and seat.to_act is not None
+        return self._simulate({seat.to_act: mine} if is_a_move else given, frames)
+
+    def after(self, command: Any) -> Self:
+        """The view after the seat whose turn it is gives this command."""
+        return self._simulate({self.to_act: command}, 1)
+
+    def _simulate(self, given: Mapping[Any, Any], frames: int) -> Self:
+        seat = self._seat
         if seat.scores is not None:
             return self
         game = seat.game_type(**seat.options)
         state = game.imagine(self)
-        given = [*others, *[None] * (seat.count - 1 - len(others))]
-        given.insert(seat.index, mine)
-        given = [game.idle_command if command is None else command for command in given]
         unheard = ObservationTarget()
         played = 0
         while played < frames and not game.is_over(state):
             commands = [None] * seat.count
             for index in game.acting_seats(state, seat.count):
-                if given[index] is None:
+                command = game.idle_command if given.get(index) is None else given[index]
+                if command is None:
                     raise AigError(f"simulate() needs a command for seat {index}, which acts now.")
-                commands[index] = game.check_command(state, index, given[index])
+                commands[index] = game.check_command(state, index, command)
             game.step(state, commands, unheard)
             played += 1
         if game.is_over(state):
             scores = tuple(game.score(state, index) for index in range(seat.count))
-            seat = attrs.evolve(seat, scores=scores)
+            seat = attrs.evolve(seat, legal=(), scores=scores)
+        else:
+            acting = game.acting_seats(state, seat.count)
+            to_act = seat.index if seat.index in acting else next(iter(acting), seat.index)
+            seat = attrs.evolve(seat, legal=None, to_act=to_act)
         return self._of(game.observe(state, seat.index), self._frame + played, seat)
 
     if not TYPE_CHECKING:
 
         def GetProperty(self, *_: object) -> NoReturn:
             raise AttributeError("GetProperty is spelt get_property(object, property, token).")
+
+
+def _keys_in(sight: object, wanted: tuple[Any, Any]) -> str:
+    """A sentence on what a sight does hold, for someone who may have mistyped a key."""
+    if not isinstance(sight, Mapping) or not sight:
+        return ""
+    keys = [repr(key) for key in sight]
+    nearest = difflib.get_close_matches(repr(wanted), keys, n=_KEYS_SHOWN, cutoff=0)
+    more = f" and {len(keys) - len(nearest):,} more" if len(keys) > len(nearest) else ""
+    return f" Its sight has the keys {', '.join(nearest)}{more}."

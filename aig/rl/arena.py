@@ -18,8 +18,8 @@ from aig.core.files import StrPath
 from aig.core.game import AnyGame, Game
 from aig.core.options import parameters, require_choice, require_whole
 from aig.core.system import GameSystem
-from aig.runtime.entrants import Entrant
-from aig.runtime.games import load_game_type
+from aig.entrants.entrant import Entrant
+from aig.usercode.games import load_game_type
 
 if TYPE_CHECKING:
     from aig.display.painter import Painter

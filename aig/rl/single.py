@@ -9,8 +9,8 @@ from aig.core.errors import AigError
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
 from aig.core.options import require_whole
+from aig.entrants.finding import Spec, find_entrants
 from aig.rl.arena import RENDER_MODES, Arena, pick
-from aig.runtime.entrants import Spec, find_entrants
 
 
 class GameEnv(gymnasium.Env[Observation, Any]):

@@ -98,10 +98,11 @@ def _check_result(system: GameSystem) -> None:
     result = system.run_game()
     require(isinstance(result.details, dict), "details() must return a dict.")
     through_json(result.details, "details()")
-    for player in result.players:
+    for seat in range(len(result.players)):
+        rank = system.game.rank(system.state, seat)
         require(
-            isinstance(player.rank, tuple) and player.rank and are_finite(player.rank),
-            f"rank() must be a tuple of finite numbers: {player.rank!r}.",
+            isinstance(rank, tuple) and rank and are_finite(rank),
+            f"rank() must be a tuple of finite numbers: {rank!r}.",
         )
     lines = [system.game.remark(result), *system.game.summary([result])]
     require(all(isinstance(line, str) for line in lines), "remark() and summary() give text.")

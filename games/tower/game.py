@@ -135,6 +135,11 @@ class Tower(Game[Floor, TowerView, Command]):
     def score(self, state: Floor, seat: int) -> float:
         return scoring.score(self.plan, state)
 
+    def rank(self, state: Floor, seat: int) -> tuple[float, ...]:
+        """By score. A level can be passed for no points, which still beats not passing it."""
+        score = self.score(state, seat)
+        return (score, 1) if state.passed and score <= 0 else (score,)
+
     def details(self, state: Floor) -> dict[str, Any]:
         return report.details(self.current, self.plan, state)
 

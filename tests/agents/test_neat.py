@@ -12,10 +12,10 @@ from neat.export import export_network_json
 
 from aig import AigError
 from aig.agents.neat import ACTIVATIONS, AGGREGATIONS, NeatNetwork
+from aig.entrants.finding import find_entrant, find_entrants
 from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from aig.runtime.entrants import find_entrant, find_entrants
 
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "neat_evolve.py"))
 BASIC = next(each for each in Pong.encodings if each.name == "basic")

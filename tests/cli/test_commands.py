@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.runtime.bots import DICE_GAME, bot, write
+from tests.bots import DICE_GAME, bot, write
 
 QUICK = "--set ball_speed=6000 --set paddle_speed=5400"
 
@@ -63,7 +63,7 @@ def test_a_breakpoint_stops_in_the_agent(tmp_path):
 def test_check(aig, tmp_path):
     bot(tmp_path / "good.py")
     bot(tmp_path / "bad.py", "print('\\x1b[2J'); return 1 / (1 - self.seat) and Command.STOP")
-    assert "no faults in 2 matches" in aig(f"check pong good.py {QUICK}").out
+    assert "no faults in 2 matches" in aig(f"check pong good.py --rounds 1 {QUICK}").out
     report = aig(f"check pong bad.py {QUICK}", 1).out
     for fact in ("exception fault in frame 0", "line 7", "tracker against bad", "slowest"):
         assert fact in report

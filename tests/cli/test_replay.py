@@ -103,8 +103,10 @@ def test_any_match_of_a_tournament_is_listed_and_replayed(aig):
     assert "--match N" in aig("replay class --gif all.gif", status=2).err
     assert "Did you mean 'idle'" in aig("replay class idel", status=2).err
 
+    other_commands = "SELECT commands FROM matches WHERE frames != ? LIMIT 1"
     with sqlite3.connect("class/results.sqlite") as database:
-        database.execute("UPDATE matches SET frames = 3 WHERE id = ?", [first["match"]])
+        swap = f"UPDATE matches SET commands = ({other_commands}) WHERE id = ?"
+        database.execute(swap, [first["frames"], first["match"]])
     database.close()
     assert f"Match {first['match']} differs" in aig("replay class --verify", status=1).out
 

@@ -1,14 +1,18 @@
 """Programs written against a release keep working.
 
-interface.txt lists every public name, parameter and flag. A line may be added, or gain an optional
-parameter at its end, but nothing in it may go. Running this file prints the list as it is now.
+interface.txt lists every public name, parameter and flag of the first release, and added.txt those
+that came later. Nothing in them may go. Running this file prints what neither of them has yet, to
+be appended to added.txt. No line of either is ever changed or removed.
 """
 
+import ast
 import enum
 import importlib
 import inspect
+import re
 from pathlib import Path
 
+import pytest
 import typer.main
 
 from aig.cli import make_app
@@ -33,15 +37,20 @@ def parameters(function):
     return str(inspect.Signature(plain)).replace("Ellipsis", "")
 
 
-def members(cls):
-    """Its own public members: those that it inherits are listed with their class."""
-    names = {*vars(cls), *vars(cls).get("__annotations__", ())}
+def members(cls, inherited):
+    """Its public members, with or without those of our classes that it builds on."""
+    classes = [each for each in cls.__mro__ if each.__module__.startswith("aig")]
+    names = {
+        name
+        for each in (classes if inherited else [cls])
+        for name in (*vars(each), *inspect.get_annotations(each))
+    }
     for name in sorted(name for name in names if not name.startswith("_")):
         member = getattr(cls, name, None)
         yield name + (parameters(member) if callable(member) and inspect.isroutine(member) else "")
 
 
-def describe(name, thing):
+def describe(name, thing, inherited):
     if isinstance(thing, enum.EnumType):
         yield f"{name}: {' '.join(thing.__members__)}"
     elif isinstance(thing, type):
@@ -49,16 +58,16 @@ def describe(name, thing):
             *vars(thing)
         }
         yield name + (parameters(thing) if constructed else "")
-        yield from (f"{name}.{member}" for member in members(thing))
+        yield from (f"{name}.{member}" for member in members(thing, inherited))
     else:
         yield name + (parameters(thing) if inspect.isfunction(thing) else "")
 
 
-def interface():
+def interface(inherited=True):
     for name in MODULES.split():
         module = importlib.import_module(name)
         for export in module.__all__:
-            yield from describe(f"{name}.{export}", getattr(module, export))
+            yield from describe(f"{name}.{export}", getattr(module, export), inherited)
     for name in ("pong", "tower", "car"):
         game = find_game(name)
         for agent, cls in built_in_agents(game).items():
@@ -80,10 +89,60 @@ def interface():
             )
 
 
-def test_the_public_interface_is_as_pinned():
-    pinned = Path(__file__).with_name("interface.txt").read_text().splitlines()
-    assert list(interface()) == pinned
+def pinned():
+    files = (Path(__file__).with_name(name) for name in ("interface.txt", "added.txt"))
+    return [line for file in files for line in file.read_text().splitlines()]
+
+
+def arguments(line):
+    """Those that go by position, all that have a name, those that are required, and the stars."""
+    text = line[line.index("(") :].replace("=", "=None") if "(" in line else "()"
+    found = ast.parse(f"def f{text}: pass").body[0].args
+    positional = [each.arg for each in found.posonlyargs + found.args]
+    required = positional[: len(positional) - len(found.defaults)]
+    keywords = zip(found.kwonlyargs, found.kw_defaults, strict=True)
+    required += [each.arg for each, default in keywords if default is None]
+    named = {each.arg for each in found.args + found.kwonlyargs}
+    stars = {star for star, each in (("*", found.vararg), ("**", found.kwarg)) if each}
+    return positional, named, set(required), stars
+
+
+def subject(line):
+    """What a line is about: the part that must stay letter for letter."""
+    return re.split(r"\(|: | measures ", line)[0]
+
+
+def keeps(now, then):
+    """Whether all that could be written against the line `then` works against `now`."""
+    if "(" not in then:  # An enum or a game's measures may grow at the end.
+        return now.startswith(then)
+    (positional, named, required, stars), old = arguments(now), arguments(then)
+    in_order = positional[: len(old[0])] == old[0]
+    return in_order and named >= old[1] and required <= old[2] and stars >= old[3]
+
+
+def test_every_released_name_and_argument_is_still_there():
+    current = {subject(line): line for line in interface()}
+    broken = [line for line in pinned() if not keeps(current.get(subject(line), ""), line)]
+    assert broken == []
+
+
+@pytest.mark.parametrize(
+    ("now", "kept"),
+    [
+        ("f(a, b=, *, c=)", True),
+        ("f(a=, b=, d=, *, e=, c=)", True),
+        ("f(a, d=, b=, *, c=)", False),
+        ("f(a, b, *, c=)", False),
+        ("f(a, b=)", False),
+        ("f(a, b=, *, c=, d)", False),
+        ("", False),
+    ],
+)
+def test_what_counts_as_a_break(now, kept):
+    assert keeps(now, "f(a, b=, *, c=)") == kept
 
 
 if __name__ == "__main__":
-    print("\n".join(interface()))
+    known = set(pinned())
+    print("\n".join(line for line in interface(inherited=False) if line not in known))

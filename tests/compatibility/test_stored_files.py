@@ -11,11 +11,11 @@ import pytest
 
 from aig.agents.evolution import evolve
 from aig.agents.neural import load_genome
+from aig.entrants.finding import find_entrants
+from aig.entrants.match import play_match
 from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from aig.runtime.entrants import find_entrants
-from aig.runtime.matches import play_match
 
 DATA = Path(__file__).with_name("data")
 

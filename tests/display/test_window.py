@@ -11,7 +11,7 @@ from aig.agents.evolution import evolve
 from aig.agents.neural import load_genome
 from aig.core.scene import SURFACE
 from aig.games import car, pong, tower
-from aig.runtime.games import load_game
+from aig.usercode.games import load_game
 from tests.display.matches import record
 
 FOG = Path(__file__).parents[2] / "examples" / "fog.py"

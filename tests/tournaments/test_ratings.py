@@ -20,21 +20,27 @@ def round_score(rng, lead, kind):
     return sum(0.5 if u < draws else u < p + draws / 2 for u in rng.random(2)) / 2
 
 
+PLACES = {0: [0, 0], 0.25: [0, 1], 0.5: [1, 1], 0.75: [1, 2], 1: [2, 2]}
+"""Of the first in the two matches of a round, by its score, where the second's place is 1."""
+
+
 def simulate(rng, strengths, rounds, kind):
     evidence, size = Evidence(len(strengths)), len(strengths)
-    for _ in range(rounds):
+    for round in range(rounds):
         if kind == "solo":
-            evidence.add_heat(strengths / ELO + rng.gumbel(size=size), np.ones(size, bool))
+            places = (strengths / ELO + rng.gumbel(size=size)).argsort().argsort()
+            evidence.add([round], [range(size)], [places])
             continue
-        for i, j in itertools.combinations(range(size), 2):
-            evidence.add(i, j, round_score(rng, strengths[i] - strengths[j], kind))
+        pairs = list(itertools.combinations(range(size), 2))
+        scores = [round_score(rng, strengths[i] - strengths[j], kind) for i, j in pairs]
+        places = [(each, 1) for score in scores for each in PLACES[score]]
+        evidence.add([round] * len(places), np.repeat(pairs, 2, axis=0), places, weight=0.5)
     return evidence
 
 
 def sweep(wins, losses=0):
-    evidence = Evidence(2)
-    for points in [1] * wins + [0] * losses:
-        evidence.add(0, 1, points)
+    evidence, places = Evidence(2), [(1, 0)] * wins + [(0, 1)] * losses
+    evidence.add(range(len(places)), [(0, 1)] * len(places), places)
     return rate(evidence)
 
 
@@ -59,7 +65,7 @@ def test_ratings_agree_with_choix():
     strengths, evidence, games = rng.normal(0, 150, 8), Evidence(8), []
     for i, j in list(itertools.combinations(range(8), 2)) * 40:
         games.append((i, j) if rng.random() < chance(strengths[i] - strengths[j]) else (j, i))
-        evidence.add(*games[-1], 1)
+    evidence.add(range(len(games)), games, [(1, 0)] * len(games))
     assert rate(evidence).ratings - AVERAGE == pytest.approx(
         ELO * choix.ilsr_pairwise(8, games), abs=1
     )

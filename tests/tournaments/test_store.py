@@ -11,9 +11,10 @@ import pytest
 from aig import Agent, AigError
 from aig.core.replays.playback import verify
 from aig.games.pong import Command, Pong
-from aig.runtime.games import rebuild_game
-from aig.tournaments import Limits, open_results, round_robin, store, tabulate
-from tests.runtime.bots import QUICK_PONG, bot, wait_until, write
+from aig.tournaments import Limits, open_results, round_robin, tabulate
+from aig.tournaments import database as layout
+from aig.usercode.games import rebuild_game
+from tests.bots import QUICK_PONG, bot, wait_until, write
 
 FIXTURES = Path(__file__).parent / "fixtures"
 BUILT_IN = ["idle", "tracker", "ace"]
@@ -123,21 +124,21 @@ def test_a_damaged_database_is_refused_and_left_alone(damage):
 
 def test_a_newer_database_is_refused():
     database = sqlite3.connect(run(*BUILT_IN).folder / "results.sqlite", isolation_level=None)
-    database.execute("UPDATE about SET value = '2' WHERE key = 'version'")
+    database.execute("UPDATE about SET value = '99' WHERE key = 'version'")
     database.close()
     with pytest.raises(AigError, match="newer aig"):
         run(*BUILT_IN)
 
 
 def test_a_full_disk_loses_nothing(monkeypatch):
-    def connect_to_a_full_disk(path, connect=store.connect):
+    def connect_to_a_full_disk(path, connect=layout.connect):
         database = connect(path)
         database.execute("PRAGMA max_page_count = 1")
         return database
 
     run(*BUILT_IN)
     with monkeypatch.context() as patch, pytest.raises(AigError, match="disk is full"):
-        patch.setattr(store, "connect", connect_to_a_full_disk)
+        patch.setattr(layout, "connect", connect_to_a_full_disk)
         run(*BUILT_IN, rounds=20)
     resumed = run(*BUILT_IN, rounds=20)
     assert resumed.played <= resumed.matches - 6

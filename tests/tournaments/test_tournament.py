@@ -11,10 +11,10 @@ from aig.agents.neural.network import Network
 from aig.core.learning import Architecture
 from aig.games.pong import Command, Pong
 from aig.games.tower import Tower
-from aig.runtime.games import load_game
-from aig.tournaments import Limits, duel, open_results, organiser, round_robin
-from aig.tournaments.schedule import blocks
-from tests.runtime.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, write
+from aig.tournaments import Limits, duel, open_results, referee, round_robin
+from aig.tournaments.schedules.series import blocks
+from aig.usercode.games import load_game
+from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, write
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +84,10 @@ def test_blocks_hold_every_pairing_once(size):
 def test_a_match_that_no_seed_affects_is_counted_once(tmp_path, dice):
     steady = [dice_bot(tmp_path / "high.py"), dice_bot(tmp_path / "low.py", "return Call.LOW")]
     once, often = (round_robin(dice(fair=False), steady, rounds=n, jobs=1) for n in (1, 50))
-    assert often.matches == 2 and often.standings == once.standings
+    assert (often.matches, often.standings[0].wins) == (8, 100)
+    assert [(it.rating, it.low) for it in often.standings] == [
+        (it.rating, it.low) for it in once.standings
+    ]
     assert once.standings[0].too_close
 
 
@@ -127,10 +130,10 @@ def test_a_solo_game_compares_scenario_by_scenario():
             raise ValueError
 
     result = round_robin(Tower(), ["veteran", "idle", Broken])
-    assert result.matches == 27
+    assert result.matches == 9 + 9 + 3 * 9
     assert list(by_name(result)) == ["veteran", "idle", "Broken"]
     veteran, idle, broken = result.standings
-    assert (veteran.wins, idle.wins, broken.losses, broken.forfeits) == (18, 9, 18, 9)
+    assert (veteran.wins, idle.wins, broken.losses, broken.forfeits) == (180, 90, 180, 90)
     assert veteran.total == sum(
         result.scores["veteran", each.scenario] for each in Tower().scenarios()
     )
@@ -139,7 +142,7 @@ def test_a_solo_game_compares_scenario_by_scenario():
 def test_compiled_matches_give_the_same_table_and_can_be_replayed(monkeypatch):
     field = networks(Pong, 3)
     slow = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
-    monkeypatch.setattr(organiser, "WORTH_COMPILING", 1)
+    monkeypatch.setattr(referee, "WORTH_COMPILING", 1)
     fast = round_robin(QUICK_PONG, [*field, "idle"], rounds=2, jobs=1)
     assert fast.to_json() == slow.to_json()
     with open_results(fast.folder) as results:
@@ -154,7 +157,7 @@ def test_genomes_that_cannot_be_compiled_are_shared_among_the_workers(monkeypatc
         def details(self, state):
             return {"process": os.getpid()}
 
-    monkeypatch.setattr(organiser, "WORTH_COMPILING", 1)
+    monkeypatch.setattr(referee, "WORTH_COMPILING", 1)
     result = round_robin(Plain(**QUICK_PONG.options), networks(Plain, 2), rounds=1, jobs=2)
     with open_results(result.folder) as results:
         processes = [match.result.details["process"] for match in results.matches()]

@@ -1,5 +1,5 @@
 """A tournament as one page that works offline: `report.html`."""
 
-from aig.tournaments.report.page import write_report
+from aig.tournaments.report.page import FILE_NAME, write_report
 
-__all__ = ["write_report"]
+__all__ = ["FILE_NAME", "write_report"]

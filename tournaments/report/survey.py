@@ -1,6 +1,7 @@
 """One pass over a tournament's matches: each entrant's dossier, and the matches worth showing."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import attrs
@@ -61,26 +62,26 @@ class Survey:
             places = [self._places[player.name] for player in match.result.players]
             for seat, place in enumerate(places):
                 self.dossiers[place].take(match, seat)
-            cell = self._cell(match, places)
-            entry = self._oddness(match), match.number
-            best[cell] = min(best.get(cell, entry), entry)
+            for cell, gap in self._cells(match, places):
+                # A typical match was really played, and ended as the others in its cell did.
+                oddness = not match.result.frames, round(gap, 6), match.fixture.round, places
+                best[cell] = min(best.get(cell, (oddness, match.number)), (oddness, match.number))
         self.typical = {cell: number for cell, (_, number) in best.items()}
         """The number of the match that best stands for each cell."""
 
-    def _cell(self, match: MatchRecord, places: list[int]) -> Cell:
+    def _cells(self, match: MatchRecord, places: list[int]) -> Iterator[tuple[Cell, float]]:
+        """The cells that a match belongs to, and how far its result is from the mean of each."""
+        players, scenario = match.result.players, match.fixture.scenario
         if self._settings.is_solo:
-            return places[0], self._settings.scenarios.index(match.fixture.scenario)
-        return min(places), max(places)
-
-    def _oddness(self, match: MatchRecord) -> tuple[Any, ...]:
-        """A typical match was really played, and ended as the others in its cell did."""
-        players, fixture = match.result.players, match.fixture
-        if self._settings.is_solo:
-            gap = abs(players[0].score - self._table.scores[players[0].name, fixture.scenario])
-        else:
-            tally = self._table.tallies[players[0].name, players[1].name]
-            gap = abs((points(*players) or 0) - tally.share)
-        return not match.result.frames, round(gap, 6), fixture.round, players[0].name
+            gap = abs(players[0].score - self._table.scores[players[0].name, scenario])
+            yield (places[0], self._settings.scenarios.index(scenario)), gap
+            return
+        finish = match.outcome.places
+        for one, other in itertools.permutations(range(len(players)), 2):
+            if places[one] < places[other]:
+                tally = self._table.tallies[players[one].name, players[other].name]
+                gap = abs((points(finish[one], finish[other]) or 0) - tally.share)
+                yield (places[one], places[other]), gap
 
     def highlights(self) -> list[int]:
         """The leaders' matches with each other, and one match of every entrant."""

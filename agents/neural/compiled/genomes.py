@@ -10,9 +10,9 @@ from aig.agents.neural.compiled.batch import Batch, Team, play_batches
 from aig.agents.neural.compiled.layout import FIXTURE, copy_record, to_records
 from aig.agents.neural.genome import Genome
 from aig.core.game import AnyGame
+from aig.core.judging import judge
 from aig.core.result import MatchResult
 from aig.core.seeds import game_rng
-from aig.core.system import judge
 
 
 def play_genomes(

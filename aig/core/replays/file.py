@@ -18,6 +18,7 @@ from aig.core.game import AnyGame
 from aig.core.replays.commands import pack_commands, squeeze, unpack_commands, unsqueeze
 from aig.core.replays.recording import Output, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
+from aig.core.sides import teams_of
 
 VERSION = 1
 MAX_MATCHES = 1_000
@@ -158,7 +159,8 @@ def _replay(data: object, game_type: type[AnyGame]) -> Replay:
     players = tuple(_player(each) for each in _field(data, "players", list))
     if not game.seats <= len(players) <= (game.max_seats or game.seats):
         raise AigError(f"{game.name} cannot have {len(players)} players.")
-    result = MatchResult(_field(data, "frames", int), players, _field(data, "details", dict))
+    details = _field(data, "details", dict)
+    result = MatchResult(_field(data, "frames", int), players, details, teams_of(game))
     commands = unpack_commands(game.commands, _bytes(data, "commands"))
     if len(commands) != result.frames or (commands and len(commands[0]) != len(players)):
         raise AigError("its commands do not fit its frames and players.")

@@ -117,7 +117,13 @@ class Playback:
 
 def verify(replay: Replay) -> str | None:
     """Play the commands again from the seed alone, and say how the match differs, if it does."""
-    system = GameSystem(replay.game, replay.seed, on_fault="forfeit")
+    difference = _difference(replay, GameSystem)
+    is_walkover = difference and len(replay.names) > 2 and not _difference(replay, _WalkoverSystem)
+    return None if is_walkover else difference
+
+
+def _difference(replay: Replay, system_type: type[GameSystem]) -> str | None:
+    system = system_type(replay.game, replay.seed, on_fault="forfeit")
     for name in replay.names:
         system.register_agent(_Echo(replay, system), name)
     try:
@@ -127,18 +133,27 @@ def verify(replay: Replay) -> str | None:
     for now, then in zip(found.players, replay.result.players, strict=True):
         if now.fault_report and now.fault_report != then.fault_report:
             return f"{now.name}, frame {now.fault_report.frame}: {now.fault_report.message}"
-    recorded = _facts(replay.result)
-    for what, fact in _facts(found).items():
+    # A game may since have added tie-breaks to the end of its ranking key.
+    depth = max(len(player.rank) for player in replay.result.players)
+    recorded = _facts(replay.result, depth)
+    for what, fact in _facts(found, depth).items():
         if fact != recorded[what]:
             return f"the {what} should be {recorded[what]}, but come out as {fact}"
     return None
 
 
-def _facts(result: MatchResult) -> dict[str, str]:
+class _WalkoverSystem(GameSystem):
+    """In the first release, a fault gave all other seats a win, however many there were."""
+
+    def _is_walkover(self) -> bool:
+        return True
+
+
+def _facts(result: MatchResult, depth: int) -> dict[str, str]:
     facts = {
         "frames": result.frames,
         "scores": [float(player.score) for player in result.players],
-        "ranks": [[float(key) for key in player.rank] for player in result.players],
+        "ranks": [[float(key) for key in player.rank[:depth]] for player in result.players],
         "faults": [player.fault for player in result.players],
         "details": dict(result.details),
     }

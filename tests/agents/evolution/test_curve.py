@@ -10,7 +10,7 @@ from PIL import Image
 from aig.agents.evolution import Generation, evolve
 from aig.agents.evolution.curve import curve_scene
 from aig.core.scene import GOLD, Line
-from aig.runtime.games import load_game
+from aig.usercode.games import load_game
 
 
 def history(fitness):

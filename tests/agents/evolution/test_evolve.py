@@ -15,10 +15,10 @@ from aig.agents.evolution.checkpoint import Checkpoint
 from aig.agents.neural import load_genome
 from aig.agents.scripted.pong import track
 from aig.cli import main
+from aig.entrants.finding import find_entrant
 from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from aig.runtime.entrants import find_entrant
 
 SMALL = {"encoding": "basic", "opponents": "tracker", "population": 8, "rounds": 1, "validation": 4}
 FLAGS = "--encoding basic --opponent tracker --population 8 --rounds 1 --validation 4".split()  # noqa: SIM905

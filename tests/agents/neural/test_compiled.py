@@ -14,9 +14,9 @@ from aig.agents.neural.activations import ACTIVATIONS
 from aig.agents.neural.compiled import play_genomes
 from aig.agents.neural.reach import reach
 from aig.core.registry import built_in_agents
+from aig.entrants.finding import find_entrant
 from aig.games.pong import Pong
 from aig.games.pong.encodings import FORESIGHT
-from aig.runtime.entrants import find_entrant
 
 pytest.importorskip("numba")
 

@@ -8,11 +8,11 @@ import pytest
 from aig import AigError, Architecture, GameSystem
 from aig.agents.neural import Genome, NeuralAgent, load_genome, load_genomes
 from aig.agents.scripted.pong import Idle
+from aig.entrants.finding import find_entrants
 from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.pong.encodings import BASIC
 from aig.games.tower import Tower
-from aig.runtime.entrants import find_entrants
 
 NUMBERS = [round(random.Random(place).uniform(-2, 2), 4) for place in range(83)]
 WORDS = [str(each) for each in NUMBERS]

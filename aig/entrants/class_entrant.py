@@ -1,0 +1,72 @@
+"""An agent class in this process: a built-in one, a genome's, or one passed as an object."""
+
+import random
+import sys
+from pathlib import Path
+
+import attrs
+
+from aig.core.agent import AnyAgent
+from aig.core.fingerprints import file_fingerprint
+from aig.core.game import AnyGame
+from aig.core.registry import built_in_agents
+from aig.entrants.entrant import Entrant, Fingerprint, Player, Seating
+from aig.entrants.in_process import keep_time, loading
+from aig.isolation.activity import Activity
+from aig.usercode.arguments import construct
+from aig.usercode.games import game_file
+
+BUILT_IN = "built in"
+"""The content of each of aig's own agents. Their play is fixed: a new policy takes a new name."""
+IN_GAME_FILE = "in the game's file"
+"""The content of an agent whose code is part of the game's, which a tournament checks anyway."""
+
+
+@attrs.frozen
+class ClassEntrant(Entrant):
+    """It plays in the match's own process, so it has a clock to look at, but no limits."""
+
+    cls: type[AnyAgent]
+    arguments: str = ""
+
+    @property
+    def agent_type(self) -> type[AnyAgent] | None:
+        return None if self.arguments else self.cls
+
+    def fingerprint(self, game: AnyGame) -> Fingerprint:
+        return Fingerprint(self.own_name, self._content(game))
+
+    def launch(self, seating: Seating, seed: int) -> Player:
+        with loading():
+            agent = self.make_agent(seating.game)
+        if self._is_ours:
+            return Player(agent, used_chance=lambda: _has_drawn(agent, seed))
+        activity = Activity()
+        if seating.limits:
+            keep_time(agent, seating.limits, activity)
+        return Player(agent, activity)
+
+    def make_agent(self, game: AnyGame) -> AnyAgent:
+        return construct(self.cls, self.arguments)
+
+    @property
+    def _is_ours(self) -> bool:
+        """Whether all its code is aig's, which draws on `rng` alone and never reads the clock."""
+        return self.cls.__module__.startswith("aig.")
+
+    def _content(self, game: AnyGame) -> str | None:
+        cls = self.cls
+        # A class that is made from data, such as a genome, gives the fingerprint of that.
+        if of_its_data := vars(cls).get("_data_fingerprint"):
+            return str(of_its_data())
+        if game_file(game) and cls.__module__ == type(game).__module__:
+            return IN_GAME_FILE
+        if cls not in built_in_agents(type(game)).values():
+            return None
+        if self._is_ours:
+            return BUILT_IN
+        return file_fingerprint(Path(sys.modules[cls.__module__].__file__ or ""))
+
+
+def _has_drawn(agent: AnyAgent, seed: int) -> bool:
+    return hasattr(agent, "rng") and agent.rng.random() != random.Random(seed).random()

@@ -1,0 +1,229 @@
+"""From what a user names (agents, files, folders, classes) to the entrants that it stands for."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import attrs
+
+from aig.core.agent import Agent, AnyAgent, agent_name, require_plays
+from aig.core.errors import AigError, Breakdown, NotAnAgent, about, unknown
+from aig.core.files import StrPath, spelling_hint
+from aig.core.game import AnyGame
+from aig.core.registry import read_agent_file, registered_agents
+from aig.core.result import Fault, FaultKind, Forfeit
+from aig.core.sides import by_seat, choose_seats, sides_of
+from aig.entrants import folders
+from aig.entrants.class_entrant import ClassEntrant
+from aig.entrants.entrant import BrokenEntrant, Entrant
+from aig.entrants.folders import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
+from aig.entrants.naming import tell_apart
+from aig.entrants.python_entrant import PythonEntrant, inspect
+from aig.isolation.limits import Limits
+from aig.usercode.arguments import split_arguments
+from aig.usercode.games import game_file
+from aig.usercode.loader import split_name
+from aig.usercode.source import Source
+from aig.usercode.submission import Submission
+
+Spec = StrPath | type[AnyAgent]
+
+_NO_AGENT = "no agent in it"
+
+
+def find_entrants(
+    game: AnyGame,
+    specs: Iterable[Spec | Entrant],
+    *,
+    limits: Limits | None = None,
+    on_skip: Callable[[str, str], None] = lambda path, reason: None,
+) -> list[Entrant]:
+    """The entrants that names, files, folders and classes stand for, with names that differ.
+
+    Code is loaded to find its classes: under `limits` in another process or, without, in this
+    one. Code that fails to load gives an entrant with a `fault`. `on_skip` hears of each file in
+    a field that is passed over.
+    """
+    if isinstance(specs, str | os.PathLike | type):
+        specs = [specs]
+    search = _Search(game, limits, on_skip)
+    return tell_apart([entrant for spec in specs for entrant in search.named(spec)])
+
+
+def find_entrant(game: AnyGame, spec: Spec | Entrant, *, limits: Limits | None = None) -> Entrant:
+    """The one entrant that `spec` stands for."""
+    found = find_entrants(game, [spec], limits=limits)
+    if len(found) > 1:
+        origins = ", ".join(each.origin for each in found)
+        raise AigError(f"{spec} holds {len(found)} agents. Choose one of {origins}.")
+    return found[0]
+
+
+def fill_seats(game: AnyGame, entrants: list[Entrant], seats: int | None = None) -> list[Entrant]:
+    """The entrant of each seat of a match. An empty side goes to the game's opponent, or to a twin.
+
+    In a game of teams, each entrant takes a team, unless there is one for every seat.
+    """
+    count = choose_seats(game, seats)
+    sides = sides_of(game, count)
+    if len(entrants) > len(sides) and seats is not None:
+        raise AigError(f"{len(entrants)} entrants are too many for {count} seats.")
+    if len(entrants) > len(sides):
+        return entrants
+    fillers = [game.opponent or entrants[0]] * (len(sides) - len(entrants))
+    return list(by_seat(sides, find_entrants(game, [*entrants, *fillers])))
+
+
+@attrs.frozen
+class _Search:
+    game: AnyGame
+    limits: Limits | None
+    on_skip: Callable[[str, str], None]
+
+    def named(self, spec: Spec | Entrant) -> list[Entrant]:
+        if isinstance(spec, Entrant):
+            return [spec]
+        if isinstance(spec, type) and issubclass(spec, Agent):
+            require_plays(spec, type(self.game))
+            return [ClassEntrant(agent_name(spec), f"{spec.__module__}.{spec.__name__}", spec)]
+        if not isinstance(spec, str | os.PathLike):
+            hint = f": pass {type(spec).__name__} itself" if isinstance(spec, Agent) else ""
+            raise AigError(f"An entrant is a name, a path or an Agent class, not {spec!r}{hint}.")
+        agents, text = registered_agents(type(self.game)), os.fspath(spec)
+        if isinstance(spec, str) and spec in agents:
+            return [ClassEntrant(spec, spec, agents[spec])]
+        plain, arguments = (text, "") if os.path.exists(text) else split_arguments(text)  # noqa: PTH110
+        if plain != text:
+            return [_with_arguments(each, arguments) for each in self.named(plain)]
+        place, class_name = (text, None) if os.path.exists(text) else split_name(text)  # noqa: PTH110
+        path = Path(place).expanduser()
+        if place and os.path.exists(path):  # noqa: PTH110
+            return self._folder(path, class_name) if path.is_dir() else self._file(path, class_name)
+        if class_name and (submission := find_module(place, class_name)):
+            return self._code(submission, class_name, place)
+        if class_name and not place.lower().endswith(".py"):
+            raise AigError(f"There is no file or module {place}.")
+        if path.suffix or len(path.parts) > 1 or place.endswith("/") or spelling_hint(path):
+            raise AigError(f"There is no file or folder {place}.{spelling_hint(path)}")
+        raise unknown("agent", text, agents)
+
+    def _file(self, path: Path, class_name: str | None) -> list[Entrant]:
+        if path.suffix.lower() == ".py":
+            is_whole_folder = path.name.lower() == "agent.py"
+            name = path.resolve().parent.name if is_whole_folder else path.stem
+            found = self._code(Submission(Source.of(path), class_name), name, str(path))
+            if not found:
+                raise AigError(f"{path} has no agent: it needs a subclass of Agent.")
+            return found
+        if found := self._data(path):
+            return found
+        raise AigError(
+            f"{path} is not an agent: {advice_on(path) or 'it is not Python or a genome'}."
+        )
+
+    def _folder(self, folder: Path, class_name: str | None) -> list[Entrant]:
+        main = main_file(folder)
+        if main and main.parent == folder:
+            return self._team(folder, main, class_name)
+        found = list(self._field(folder, depth=0))
+        if not found:
+            problem = "has no agents in it" if contents_of(folder) else "is empty"
+            raise AigError(f"The folder {folder} {problem}.")
+        return found
+
+    def _team(self, folder: Path, main: Path, class_name: str | None = None) -> list[Entrant]:
+        name = Path(os.path.abspath(folder)).name  # noqa: PTH100
+        submission = Submission(Source.of(main, owns_root=True), class_name)
+        lacking = Fault(FaultKind.LOAD, f"{main.name} has no subclass of Agent.")
+        found = self._code(submission, name, str(folder))
+        return found or [PythonEntrant(name, str(folder), submission, fault=lacking)]
+
+    def _field(self, folder: Path, depth: int) -> Iterator[Entrant]:
+        for path in contents_of(folder):
+            try:
+                found = self._member(path, depth)
+            except Breakdown:
+                raise
+            except NotAnAgent as error:
+                self.on_skip(str(path), str(error).removeprefix(f"{path}: ").rstrip("."))
+                continue
+            except AigError as error:
+                fault = Fault(FaultKind.LOAD, str(error))
+                found = [BrokenEntrant(path.stem, str(path), fault=fault)]
+            if not found:
+                self.on_skip(str(path), advice_on(path) or _NO_AGENT)
+            yield from found
+
+    def _inner_field(self, folder: Path, depth: int) -> list[Entrant]:
+        """One that has no agents is listed as passed over, rather than each file in it."""
+        skipped: list[tuple[str, str]] = []
+        search = attrs.evolve(self, on_skip=lambda *what: skipped.append(what))
+        found = list(search._field(folder, depth))
+        for path, reason in skipped:
+            if found or reason != _NO_AGENT:
+                self.on_skip(path, reason)
+        return found
+
+    def _member(self, path: Path, depth: int) -> list[Entrant]:
+        if path.is_dir():
+            if main := main_file(path):
+                return self._team(path, main)
+            if depth == MAX_FOLDER_DEPTH:
+                raise AigError(f"{path} is nested more than {MAX_FOLDER_DEPTH} folders deep.")
+            is_package = (path / "__init__.py").exists()
+            return [] if is_package else self._inner_field(path, depth + 1)
+        if not path.is_file():
+            return []
+        if path.suffix.lower() != ".py":
+            return self._data(path)
+        source, rules = Source.of(path), game_file(self.game)
+        if rules and rules.path.resolve() == source.path:
+            return []
+        if not folders.may_hold_an_agent(path):
+            return []
+        found = self._code(Submission(source), path.stem, str(path))
+        is_broken_helper = found and found[0].fault and not folders.is_meant_as_an_agent(path)
+        return [] if is_broken_helper else found
+
+    def _data(self, path: Path) -> list[Entrant]:
+        agent_type = read_agent_file(path, self.game)
+        return [ClassEntrant(path.stem, str(path), agent_type)] if agent_type else []
+
+    def _code(self, submission: Submission, name: str, origin: str) -> list[Entrant]:
+        source, wanted = submission.source, submission.class_name
+        before = source.stamps(source.inputs())
+        try:
+            contents = inspect(submission, self.game, self.limits)
+        except Forfeit as forfeit:
+            return [PythonEntrant(name, origin, submission, fault=forfeit.fault)]
+        if wanted and not contents.entered:
+            with about(origin):
+                raise unknown("agent class", wanted, contents.classes)
+        now = source.stamps(source.inputs())
+        written = frozenset(
+            file for file in now if now[file] != before.get(file) and not source.is_code(file)
+        )
+        by_class = len(contents.entered) > 1 or wanted is not None
+        return [
+            PythonEntrant(
+                registered_name or (class_name if by_class else name),
+                f"{origin}:{class_name}" if by_class else origin,
+                attrs.evolve(submission, class_name=class_name),
+                written,
+            )
+            for class_name, registered_name in contents.entered.items()
+        ]
+
+
+def _with_arguments(entrant: Entrant, arguments: str) -> Entrant:
+    name, origin = entrant.name + arguments, entrant.origin + arguments
+    match entrant:
+        case PythonEntrant():
+            entrant = attrs.evolve(
+                entrant, submission=attrs.evolve(entrant.submission, arguments=arguments)
+            )
+        case ClassEntrant():
+            entrant = attrs.evolve(entrant, arguments=arguments)
+        case _:
+            raise AigError(f"{entrant.origin} is not a Python class, so it takes no arguments.")
+    return attrs.evolve(entrant, name=name, own_name=name, origin=origin)

@@ -1,0 +1,101 @@
+"""Playing one match between entrants, so that no agent's fault can stop it."""
+
+import contextlib
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from aig.core.events import Observer
+from aig.core.game import AnyGame
+from aig.core.result import Forfeit, MatchResult
+from aig.core.seeds import agent_seed, game_rng
+from aig.core.system import GameSystem
+from aig.entrants.entrant import AbsentAgent, Entrant, Player, Seating
+from aig.isolation.activity import Activity
+from aig.isolation.limits import Limits
+from aig.usercode.generators import GlobalStream, borrowed_generators
+
+
+@attrs.frozen
+class PlayedMatch:
+    result: MatchResult
+    activity: tuple[Activity, ...]
+    """By seat."""
+    seeded: bool | None
+    """Whether anything in it was left to chance. If not, every seed gives this match. It is None
+    where a user's code played, since only playing again can show whether that repeats itself."""
+
+
+class Match:
+    """A match between the entrants of each seat, as a context in which `system` is ready to play.
+
+    With `limits`, code from files runs in processes of its own, unless it is to be `in_process`.
+    """
+
+    def __init__(
+        self,
+        game: AnyGame,
+        entrants: Sequence[Entrant],
+        seed: int,
+        limits: Limits | None = None,
+        in_process: bool = False,
+    ) -> None:
+        self.system = GameSystem(game, seed, on_fault="forfeit")
+        self._entrants = entrants
+        isolated = limits is not None and not in_process
+        self._seating = Seating(self.system.game, limits, isolated, contextlib.ExitStack())
+        self._players: list[Player] = []
+
+    def __enter__(self) -> "Match":
+        with self._seating.cleanup as cleanup:
+            cleanup.enter_context(borrowed_generators())
+            self._stream = GlobalStream(self.system.seed)
+            for seat, entrant in enumerate(self._entrants):
+                self._players.append(self._launch(entrant, agent_seed(self.system.seed, seat)))
+                self.system.register_agent(self._players[-1].agent, entrant.name)
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+        self._seating.supervisors.clear()
+
+    @property
+    def activity(self) -> tuple[Activity, ...]:
+        """What each seat has printed and spent so far."""
+        return tuple(player.activity for player in self._players)
+
+    def finish(self) -> PlayedMatch:
+        """Play the rest of the match."""
+        return PlayedMatch(self.system.run_game(), self.activity, self._used_chance())
+
+    def _launch(self, entrant: Entrant, seed: int) -> Player:
+        fault = entrant.fault
+        if fault is None:
+            try:
+                return entrant.launch(self._seating, seed)
+            except Forfeit as forfeit:
+                fault = forfeit.fault
+        return Player(AbsentAgent(fault), used_chance=lambda: False if entrant.fault else None)
+
+    def _used_chance(self) -> bool | None:
+        system = self.system
+        if system.rng.getstate() != game_rng(system.seed).getstate() or self._stream.was_used():
+            return True
+        seen = [player.used_chance() for player in self._players]
+        return None if None in seen and True not in seen else any(seen)
+
+
+def play_match(
+    game: AnyGame,
+    entrants: Sequence[Entrant],
+    seed: int = 0,
+    spectators: Iterable[Observer] = (),
+    limits: Limits | None = None,
+    in_process: bool = False,
+) -> PlayedMatch:
+    """Play one scenario, with the global generators seeded. A fault forfeits the match."""
+    with Match(game, entrants, seed, limits, in_process) as match:
+        for spectator in spectators:
+            match.system.attach(spectator)
+        return match.finish()

@@ -1,0 +1,199 @@
+"""The code that runs in a Python agent process: it loads a submission, and plays one match."""
+
+import contextlib
+import faulthandler
+import gc
+import io
+import os
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Iterable
+from types import FrameType
+from typing import NoReturn
+
+from aig.core.agent import AnyAgent, seat_agent
+from aig.core.commands import Choice
+from aig.core.errors import AigError
+from aig.core.events import Event
+from aig.core.game import AnyGame
+from aig.core.result import Fault, FaultKind, own_lines
+from aig.core.view import Seat
+from aig.isolation.forking import bare_fork, serve_forks
+from aig.isolation.pipe_channel import PipeEnd
+from aig.isolation.requests import BecomeTemplate, End, Load, Prepare, Start
+from aig.isolation.shared_memory import SharedMemoryEnd
+from aig.usercode.arguments import construct
+from aig.usercode.generators import GlobalStream
+from aig.usercode.pickling import Pickled
+from aig.usercode.submission import Submission
+from aig.usercode.workspace import Workspace
+
+
+def main() -> NoReturn:
+    """Be an agent process that was started afresh, and talks through stdin and stdout."""
+    channel = PipeEnd(os.dup(0), os.dup(1))
+    os.dup2(2, 1)
+    _AgentProcess(channel).serve()
+
+
+def forked_main(descriptors: list[int]) -> NoReturn:
+    """Be an agent process that the fork server made."""
+    _AgentProcess(_connect(descriptors), fork_socket=descriptors[4]).serve()
+
+
+def _connect(descriptors: list[int]) -> SharedMemoryEnd:
+    requests, answers, page, output = descriptors[:4]
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.close(output)
+    return SharedMemoryEnd(requests, answers, page)
+
+
+def import_game(pickled: Pickled) -> type[AnyGame]:
+    with contextlib.redirect_stdout(io.StringIO()):
+        game_type: type[AnyGame] = pickled.load()
+    return game_type
+
+
+class _AgentProcess:
+    def __init__(self, channel: PipeEnd, fork_socket: int = -1) -> None:
+        self._channel = channel
+        self._fork_socket = fork_socket
+        self._submission: Submission | None = None
+        self._agent: AnyAgent | None = None
+        with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), 0)
+        # Unbuffered, so that the supervisor finds each print in the frame in which it was made.
+        self._stdout = sys.stdout = sys.stderr = io.TextIOWrapper(
+            _Stdout(1, "wb", closefd=False), "utf-8", "backslashreplace", "\n", write_through=True
+        )
+        sys.breakpointhook = _no_breakpoints
+        faulthandler.enable(2)
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, self._report_stack)
+
+    def serve(self) -> NoReturn:
+        try:
+            while True:
+                match self._channel.next_request():
+                    case Prepare(game_type):
+                        self._game_type = import_game(game_type)
+                        self._channel.answer()
+                    case Load(submission):
+                        self._load(submission)
+                    case BecomeTemplate():
+                        self._become_template()
+                    case Start() as start:
+                        self._play(start)
+        except BaseException as error:
+            fault = Fault.from_error(error, 0, loading=self._agent is None)
+            agent_type = type(self._agent) if self._agent else None
+            advice = self._submission.advice(error, agent_type) if self._submission else ""
+            self._report(fault.kind, fault.message + advice, fault.traceback)
+        finally:
+            self._linger()
+
+    def _load(self, submission: Submission) -> None:
+        self._submission = submission
+        Workspace(submission.source, self._game_type).__enter__()
+        self._classes, contents = submission.load(self._game_type)
+        if "numpy" in sys.modules:  # which would otherwise import this again in every match
+            with contextlib.suppress(ImportError):
+                import numpy.random  # noqa: F401
+        self._channel.answer(contents)
+
+    def _become_template(self) -> None:
+        self._channel.answer()
+        descriptors = serve_forks(socket.socket(fileno=self._fork_socket), bare_fork)
+        if descriptors is None:
+            os._exit(0)
+        self._channel.close()
+        self._channel = _connect(descriptors)
+
+    def _play(self, start: Start) -> None:
+        assert self._submission
+        GlobalStream(start.seed)
+        seat = Seat(self._game_type, start.options, start.seat, start.seats)
+        seat.timer.allow(start.time_left)
+        (agent_type,) = self._classes.values()
+        self._agent = agent = construct(agent_type, self._submission.arguments)
+        seat_agent(agent, seat, start.seed)
+        agent.on_start(self._game_type.view_type._of(start.sight, 0, seat.with_legal(start.legal)))
+        self._channel.answer()
+        end = self._decide_until_over(agent, seat, start.dt)
+        _deliver(end.events, agent)
+        agent.on_end(end.result)
+        _flush_files()
+        self._channel.answer()
+
+    def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float) -> End:
+        channel, make_view, commands = (
+            self._channel,
+            seat.game_type.view_type._of,
+            seat.game_type.commands,
+        )
+        # Searching an enum's few members is quicker than hashing one.
+        number_of = commands.all.index if isinstance(commands, Choice) else commands.pack
+        while type(request := channel.next_request()) is not End:
+            frame, seat.timer.deadline, events, legal, sight = request
+            if events:
+                _deliver(events, agent)
+            view = make_view(sight, frame, seat if legal is None else seat.with_legal(legal))
+            command = agent.decide(view, dt)
+            if sys.stdout is not self._stdout:  # The agent's own may hold back what it printed.
+                _flush(sys.stdout)
+            if type(command) is commands.always_legal:
+                channel.answer(number_of(command))
+            else:
+                channel.answer(commands.pack(commands.check(command)))
+        return request
+
+    def _report_stack(self, _: int, frame: FrameType | None) -> None:
+        """Say where we are, since the supervisor is about to kill this process."""
+        stack = traceback.extract_stack(frame)
+        del stack[0]  # the line that started this process
+        self._report(FaultKind.TIMEOUT, "", own_lines(stack))
+        self._linger()
+
+    def _report(self, kind: FaultKind, message: str, lines: str) -> None:
+        _flush_files()
+        if self._submission:  # Paths within the submission should read the same on every machine.
+            root = f"{self._submission.source.root}{os.sep}"
+            message, lines = message.replace(root, ""), lines.replace(root, "")
+        self._channel.report(Fault(kind, message, 0, lines))
+
+    def _linger(self) -> NoReturn:
+        """Stay until we are killed, so that the supervisor can still measure our memory."""
+        with contextlib.suppress(BaseException):
+            while True:
+                PipeEnd.next_request(self._channel)
+        os._exit(0)
+
+
+class _Stdout(io.FileIO):
+    def close(self) -> None:
+        """Stay open, since a wrapper that an agent puts around it closes it when it is dropped."""
+
+
+def _no_breakpoints(*_: object, **__: object) -> NoReturn:
+    raise AigError("breakpoint() works only in `aig play`, or with --in-process.")
+
+
+def _deliver(events: Iterable[Event], agent: AnyAgent) -> None:
+    for event in events:
+        if agent.observer.wants(event.stream):
+            agent.observer.notify(event)
+
+
+def _flush(file: object) -> None:
+    with contextlib.suppress(Exception):
+        file.flush()  # type: ignore[attr-defined]
+
+
+def _flush_files() -> None:
+    """This process will be killed, which would lose the end of a log that is still open."""
+    for each in [sys.stdout, *gc.get_objects()]:
+        if issubclass(type(each), io.TextIOWrapper | io.BufferedWriter | io.BufferedRandom):
+            _flush(each)

@@ -1,0 +1,143 @@
+"""Measuring an agent process from outside, together with all the processes that it has started."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import psutil
+
+_STALLED = 0.25
+
+
+class Reading(NamedTuple):
+    memory: int
+    """The resident bytes of all the processes. Pages that they share count in each."""
+    is_asleep: bool
+    """Whether none of their threads is running or waiting for a core."""
+    is_alive: bool
+
+
+class _Vitals(NamedTuple):
+    """Of one process."""
+
+    pid: int
+    memory: int
+    is_awake: bool
+    is_alive: bool
+    reaped: float
+    """The CPU seconds of its children that have ended."""
+
+
+class Meter:
+    """The way that works everywhere, through psutil."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self._seconds = {pid: 0.0}
+        """The latest CPU time of each process."""
+        self._ended = 0.0
+        """The CPU time of those that have ended."""
+        self._progress = 0.0, time.monotonic()
+
+    @property
+    def pids(self) -> list[int]:
+        """The processes that the last survey found."""
+        return list(self._seconds)
+
+    @property
+    def own_seconds(self) -> float:
+        """The agent process's own part of the last `cpu_seconds`."""
+        return self._seconds.get(self._pid, 0.0)
+
+    def cpu_seconds(self) -> float:
+        """The CPU time so far. This is quick, but knows only of processes that a survey found."""
+        seconds, total = self._seconds, self._ended
+        for pid in seconds:
+            try:  # noqa: SIM105
+                seconds[pid] = self._read_clock(pid)
+            except (OSError, psutil.Error):
+                pass
+            total += seconds[pid]
+        return total
+
+    def survey(self) -> Reading:
+        """Find all the processes, and measure them."""
+        family = list(self._family())
+        before, self._seconds = self._seconds, {}
+        for each in family:
+            self._seconds[each.pid] = before.pop(each.pid, 0.0)
+        # A process that nobody waited for is in no parent's count, so we keep our own too.
+        self._ended = max(self._ended + sum(before.values()), sum(each.reaped for each in family))
+        is_asleep = not any(each.is_awake for each in family)
+        is_alive = bool(family) and family[0].is_alive
+        return Reading(sum(each.memory for each in family), is_asleep, is_alive)
+
+    def exact_memory(self) -> int:
+        """Like `Reading.memory`, but with shared pages counted once. This is slow."""
+        resident = shares = 0
+        for pid in self._seconds:
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
+                memory: object = process.memory_info()
+                resident = max(resident, own := getattr(memory, "rss", 0))
+                if len(self._seconds) > 1:
+                    with contextlib.suppress(psutil.AccessDenied):
+                        memory = process.memory_full_info()
+                shares += getattr(memory, "pss", own)
+        return max(resident, shares)
+
+    def _read_clock(self, pid: int) -> float:
+        times = psutil.Process(pid).cpu_times()
+        return times.user + times.system
+
+    def _family(self) -> Iterator[_Vitals]:
+        """The agent process, and then its descendants."""
+        # Only Linux says whether a thread is asleep. Here they all are if none gets any CPU time.
+        if (seconds := self.cpu_seconds()) > self._progress[0]:
+            self._progress = seconds, time.monotonic()
+        is_awake = time.monotonic() - self._progress[1] < _STALLED
+        with contextlib.suppress(psutil.Error):
+            first = psutil.Process(self._pid)
+            for each in [first, *first.children(recursive=True)]:
+                with contextlib.suppress(psutil.Error), each.oneshot():
+                    times, is_alive = each.cpu_times(), each.status() != psutil.STATUS_ZOMBIE
+                    reaped = times.children_user + times.children_system
+                    yield _Vitals(each.pid, each.memory_info().rss, is_awake, is_alive, reaped)
+
+
+class _LinuxMeter(Meter):
+    """Reads a CPU clock to the nanosecond in half a microsecond, where psutil takes 17."""
+
+    def _read_clock(self, pid: int) -> float:
+        return time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) numbers it
+
+    def _family(self) -> Iterator[_Vitals]:
+        pids = [self._pid]
+        for pid in pids:
+            with contextlib.suppress(OSError, IndexError):
+                states, status = set(), []
+                for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+                    with contextlib.suppress(OSError):
+                        folder = f"/proc/{pid}/task/{thread}"
+                        status = _read(f"{folder}/stat").rpartition(b")")[2].split()
+                        states.add(status[0])
+                        pids += map(int, _read(f"{folder}/children").split())
+                # proc_pid_stat(5) describes these fields: cutime, cstime and rss.
+                reaped = (int(status[13]) + int(status[14])) / os.sysconf("SC_CLK_TCK")
+                memory = int(status[21]) * os.sysconf("SC_PAGE_SIZE")
+                yield _Vitals(pid, memory, bool(states & {b"R", b"D"}), states != {b"Z"}, reaped)
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        return file.readall()
+
+
+_LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/thread-self/children")  # noqa: PTH110
+
+
+def meter_for(pid: int) -> Meter:
+    return _LinuxMeter(pid) if _LISTS_CHILDREN else Meter(pid)

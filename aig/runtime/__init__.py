@@ -1,1 +1,0 @@
-"""Finding entrants, loading their code, and running matches here or elsewhere."""

@@ -1,0 +1,139 @@
+"""Finding a game by its name or its file, and describing it in a file of ours."""
+
+import ast
+import contextlib
+import inspect
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from aig.core.errors import AigError
+from aig.core.files import StrPath
+from aig.core.fingerprints import file_fingerprint, fingerprint
+from aig.core.game import AnyGame, Game
+from aig.core.options import parse_options
+from aig.core.registry import find_game
+from aig.usercode.loader import blaming_the_user, import_for_good, source_of, split_name
+from aig.usercode.source import Source, parse, read_code
+
+
+def load_game(name_or_file: StrPath, settings: Iterable[str] = ()) -> AnyGame:
+    """A game by its registered name, `file.py` or `file.py:Class`, with `KEY=VALUE` options."""
+    game_type = load_game_type(name_or_file)
+    return _construct(game_type, parse_options(game_type, list(settings)))
+
+
+def load_game_type(name_or_file: StrPath) -> type[AnyGame]:
+    file, class_name = split_name(str(name_or_file))
+    if not file.lower().endswith(".py"):
+        return find_game(str(name_or_file))
+    games = _games_in(Path(file))
+    chosen = [each for each in games if class_name in (None, each.__name__)]
+    if not chosen:
+        raise AigError(f"{file} has no {class_name or 'subclass of Game'}.")
+    finished = [each for each in chosen if not inspect.isabstract(each)]
+    if not finished:
+        missing = ", ".join(sorted(chosen[-1].__abstractmethods__))
+        raise AigError(f"{chosen[-1].__name__} in {file} must define {missing}.")
+    if len(finished) > 1:
+        choices = " or ".join(f"{file}:{each.__name__}" for each in finished)
+        raise AigError(f"{file} has several games. Choose {choices}.")
+    if not hasattr(finished[0], "commands"):
+        raise AigError(f"{finished[0].__name__} in {file} must set `commands`.")
+    return finished[0]
+
+
+def _games_in(file: Path) -> list[type[AnyGame]]:
+    """Import a game's file under its own name, by which its agents import it too."""
+    read_code(file)
+    source, name = Source.of(file), file.stem.replace(".", "_")
+    earlier = source_of(name)
+    if name in sys.stdlib_module_names or (name in sys.modules and earlier is None):
+        raise AigError(f"{file} has the name of a Python module that is in use. Rename it.")
+    if earlier and earlier.path.resolve() != source.path.resolve():
+        del sys.modules[name]
+    with blaming_the_user(f"Cannot load the game in {file}"):
+        module = import_for_good(source, name)
+    classes = dict.fromkeys(each for each in vars(module).values() if isinstance(each, type))
+    return [each for each in classes if issubclass(each, Game) and each.__module__ == name]
+
+
+def _construct(game_type: type[AnyGame], options: Mapping[str, Any]) -> AnyGame:
+    try:
+        inspect.signature(game_type).bind(**options)
+    except TypeError as error:
+        raise AigError(f"The options do not fit {game_type.name}: {error}.") from None
+    return game_type(**options)
+
+
+def describe_game(game: AnyGame) -> dict[str, Any]:
+    """JSON data that says which game this is, with all its options."""
+    return {
+        "name": game.name,
+        "rules_version": game.rules_version,
+        "options": game.portable_options(),
+    }
+
+
+def game_file(game: AnyGame) -> Source | None:
+    """Where the game's code is, if it is the user's own."""
+    return source_of(type(game).__module__)
+
+
+def text_fingerprint(source: Source) -> str:
+    """The fingerprint of a game's file and of the neighbours that it imports, byte for byte."""
+    return fingerprint([file_fingerprint(source.root / name) for name in source.modules()])
+
+
+def code_fingerprint(source: Source) -> str:
+    """Like `text_fingerprint`, but the same after a change to comments, docstrings or layout."""
+    files = [source.root / name for name in source.modules()]
+    return fingerprint([_bare_code(file) or file_fingerprint(file) for file in files])
+
+
+def _bare_code(file: Path) -> str:
+    tree = parse(file)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
+    return ast.unparse(tree)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def as_agents_import_it(game: AnyGame) -> AnyGame:
+    """This game or, if it belongs to the running script, its twin from importing that file.
+
+    Agents in files import the script, and so get other classes than those of `__main__`.
+    """
+    game_type, file = type(game), getattr(sys.modules["__main__"], "__file__", "")
+    is_in_script = game_type.__module__ == "__main__" and Path(file).is_file()
+    if not is_in_script or not any(map(_is_main_guard, parse(Path(file)).body)):
+        return game
+    with contextlib.suppress(AigError):
+        return _construct(load_game_type(f"{file}:{game_type.__name__}"), game.options)
+    return game
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
+            return True
+    return False
+
+
+def rebuild_game(description: Mapping[str, Any], name_or_file: StrPath | None = None) -> AnyGame:
+    """The game of a `describe_game`. One that is not installed needs its file to be named."""
+    name = description["name"]
+    game_type = load_game_type(name_or_file) if name_or_file else find_game(name)
+    if game_type.name != name:
+        raise AigError(f"{name_or_file} is the game {game_type.name}, not {name}.")
+    if game_type.rules_version != description["rules_version"]:
+        raise AigError(
+            f"This was played by version {description['rules_version']} of the rules of {name},"
+            f" and these are version {game_type.rules_version}."
+        )
+    return _construct(game_type, description["options"])

@@ -1,0 +1,127 @@
+"""The one way in which a user's Python file is run: a game, a submission or a fitness function."""
+
+import ast
+import contextlib
+import functools
+import importlib.machinery as machinery
+import importlib.util
+import linecache
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from aig.core.errors import AigError
+from aig.core.result import Fault
+from aig.usercode.source import Source, parse, read_code
+
+_OURS = Path(__file__).parent.parent
+
+
+class _Loader(machinery.SourceFileLoader):
+    """Reads any usual encoding, and caches no bytecode, which would miss a quick edit."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        text = read_code(Path(self.path))
+        linecache.cache[self.path] = (len(text), None, text.splitlines(keepends=True), self.path)
+        return _compile(text, self.path)
+
+
+@functools.lru_cache(maxsize=64)
+def _compile(text: str, path: str) -> CodeType:
+    return compile(text, path, "exec", dont_inherit=True)
+
+
+def load(source: Source, name: str) -> ModuleType:
+    """Run a file afresh, as the module of this name. Its folder must be on the `search_path`."""
+    if "/" in source.entry:
+        return importlib.import_module(name)
+    if _has_relative_imports(source.path) and source.path.stem != "__init__":
+        # Those work only inside a package, so its folder becomes one.
+        _run(source.root / "__init__.py", f"{name}_package")
+        sys.modules[name] = _run(source.path, f"{name}_package.{name}")
+        return sys.modules[name]
+    return _run(source.path, name)
+
+
+def _has_relative_imports(path: Path) -> bool:
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(parse(path)))
+
+
+def _run(path: Path, name: str) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, path, loader=_Loader(name, str(path)))
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        if path.name != "__init__.py" or path.exists():
+            spec.loader.exec_module(module)
+    except BaseException:
+        sys.modules.pop(name, None)
+        raise
+    return module
+
+
+def import_for_good(source: Source, name: str) -> ModuleType:
+    """Load a module unless that is done, and leave its neighbours in reach."""
+    if name not in sys.modules:
+        sys.path[:] = search_path(source.root)
+        load(source, name)
+    return sys.modules[name]
+
+
+@contextlib.contextmanager
+def blaming_the_user(what: str) -> Iterator[None]:
+    """Turn a failure inside into an error that shows the user's own lines, and none of ours."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        raise users_error(what, error) from error
+
+
+def users_error(what: str, error: BaseException) -> AigError:
+    fault = Fault.from_error(error, 0)
+    return AigError(f"{what}:\n{fault.traceback}{fault.message}")
+
+
+def search_path(folder: Path) -> list[str]:
+    """`sys.path` with a user's folder in it.
+
+    The standard library stays ahead, so that someone's `queue.py` cannot break a neighbour.
+    """
+    extensions = machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES
+    finder = machinery.FileFinder(str(folder), extensions, (_Loader, [".py"]))
+    sys.path_importer_cache[str(folder)] = finder
+    standard = [each for each in sys.path if _is_standard(each)]
+    return list(dict.fromkeys([*standard, str(folder), *sys.path]))
+
+
+@functools.cache
+def _is_standard(entry: str) -> bool:
+    library = Path(sysconfig.get_path("stdlib"))
+    return Path(entry) in (library, library / "lib-dynload", library.parent / "DLLs")
+
+
+@functools.cache
+def is_installed(file: str) -> bool:
+    """Whether a module's file came with Python or a package, rather than from the user."""
+    places = [_OURS, sysconfig.get_path("stdlib"), *site.getsitepackages(), site.USER_SITE]
+    return any(place and Path(file).is_relative_to(place) for place in places)
+
+
+def source_of(module_name: str) -> Source | None:
+    """Where an imported module is, if it is the user's own and not the running script."""
+    file = getattr(sys.modules.get(module_name), "__file__", None)
+    if not file or module_name.partition(".")[0] in ("__main__", "aig") or is_installed(file):
+        return None
+    path = Path(file).absolute()
+    depth = module_name.count(".") + (path.stem == "__init__")
+    root = path.parents[min(depth, len(path.parents) - 1)]
+    return Source(root, path.relative_to(root).as_posix())
+
+
+def split_name(spec: str) -> tuple[str, str | None]:
+    """The two halves of `place:Name`, or all of a text that is not of that form."""
+    place, _, name = spec.rpartition(":")
+    return (place, name) if len(place) > 1 and name.isidentifier() else (spec, None)

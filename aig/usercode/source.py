@@ -1,0 +1,196 @@
+"""A user's file of code, and the other files that belong to it."""
+
+import ast
+import contextlib
+import fnmatch
+import importlib.util
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import attrs
+
+from aig.core.errors import AigError
+from aig.core.files import decode_text, read_bytes
+
+MAX_CODE_BYTES = 16 * 2**20
+MAX_FILES = 20_000
+
+_LEFTOVERS = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
+_LONGEST_PATH = 200
+_ENDS_WITH_EXTENSION = re.compile(r"\.\w+$")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[ds]")
+
+
+@attrs.frozen
+class Source:
+    """A user's file of code, and the folder from which it imports modules and reads data."""
+
+    root: Path
+    entry: str
+    """The file, relative to `root`."""
+    owns_root: bool = False
+    """Whether the whole folder is this file's, rather than shared with neighbours."""
+
+    @classmethod
+    def of(cls, file: Path, owns_root: bool = False) -> "Source":
+        return cls(file.parent.resolve(), file.name, owns_root)
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.entry
+
+    def files(self) -> list[str]:
+        """Its code and data, relative to `root`, found without running it.
+
+        In a shared folder these are the modules that it imports, and the files whose names fit a
+        text in them, as `moves1.txt` fits `f"moves{level}.txt"`.
+        """
+        if self.owns_root:
+            return self._relative(set(walk(self.root)))
+        found, texts = self._modules_and_texts()
+        for text in texts:
+            found.update(self._named_by(text))
+        return self._relative(found)
+
+    def inputs(self) -> list[str]:
+        """Its files but for logs, which change nothing about how it plays."""
+        return [name for name in self.files() if not name.lower().endswith(".log")]
+
+    def is_code(self, name: str) -> bool:
+        return Path(name).suffix.lower() == self.path.suffix.lower()
+
+    def stamps(self, names: Iterable[str]) -> dict[str, object]:
+        """For each of these files that exists, something that changes whenever it is touched."""
+        stamps: dict[str, object] = {}
+        for name in names:
+            with contextlib.suppress(OSError):
+                status = (self.root / name).stat()
+                stamps[name] = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return stamps
+
+    def modules(self) -> list[str]:
+        """The file, and the modules under `root` that it imports, directly or not."""
+        return self._relative(self._modules_and_texts()[0])
+
+    def _relative(self, paths: set[Path]) -> list[str]:
+        return sorted(each.relative_to(self.root).as_posix() for each in paths if not each.is_dir())
+
+    def _modules_and_texts(self) -> tuple[set[Path], set[str]]:
+        modules: set[Path] = set()
+        texts: set[str] = set()
+        waiting = [self.path, *self._module(self.entry.partition("/")[0])]
+        while waiting:
+            file = waiting.pop()
+            if file in modules:
+                continue
+            modules.add(file)
+            tree = parse(file)
+            texts.update(_texts_in(tree))
+            waiting += [path for name in _imports_in(tree) for path in self._module(name)]
+        return modules, texts
+
+    def _module(self, name: str) -> list[Path]:
+        top = self.root / name.partition(".")[0]
+        if top.name in sys.stdlib_module_names or top.name == "aig":
+            return []
+        if (file := top.parent / f"{top.name}.py").is_file():
+            return [file]
+        return list(walk(top)) if top.is_dir() else []
+
+    def _named_by(self, text: str) -> Iterator[Path]:
+        path = Path(text)
+        if not path.parts or path.anchor or ".." in path.parts or len(text) > _LONGEST_PATH:
+            return
+        path = self.root / path
+        with contextlib.suppress(OSError, ValueError):
+            if path.is_file():
+                yield path
+            elif path.is_dir() and not (path / "agent.py").exists():
+                yield from walk(path)
+            if _ENDS_WITH_EXTENSION.search(text) and not text.endswith(".py"):
+                pattern = "*" + _PLACEHOLDER.sub("*", path.name)
+                names = fnmatch.filter(os.listdir(path.parent), pattern)  # noqa: PTH208
+                yield from (path.parent / name for name in names if not name.startswith("."))
+
+
+def _imports_in(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names=names) | ast.ImportFrom(module=None, names=names):
+                yield from (each.name for each in names)
+            case ast.ImportFrom(module=str(name)):
+                yield name
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__")
+                | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(value=str(name)), *_],
+            ) if name.partition(".")[0].isidentifier():
+                yield name
+
+
+def _texts_in(node: ast.AST) -> Iterator[str]:
+    """The strings in some code. An f-string is one text, with a star for each of its fields."""
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.JoinedStr):
+            parts = node.values
+            yield "".join(str(it.value) if isinstance(it, ast.Constant) else "*" for it in parts)
+            waiting += [part for part in parts if not isinstance(part, ast.Constant)]
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+        else:
+            waiting += ast.iter_child_nodes(node)
+
+
+def is_leftover(path: Path) -> bool:
+    """Whether a tool or an archive left this behind, and no author put it there."""
+    name = path.name.lower()
+    return name.startswith(".") or name in _LEFTOVERS or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+
+
+def _children(folder: Path) -> list[Path]:
+    try:
+        return sorted(each for each in folder.iterdir() if not is_leftover(each))
+    except OSError:
+        return []
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """The files under a folder, but for leftovers."""
+    waiting, seen, count = [folder], set(), 0
+    while waiting:
+        path = waiting.pop()
+        count += 1
+        if count > MAX_FILES:
+            raise AigError(f"{folder} holds too many files: the limit is {MAX_FILES:,}.")
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in seen:
+            seen.add(path.resolve())
+            waiting += _children(path)
+
+
+def parse(file: Path) -> ast.Module:
+    """The syntax tree of a file. It is empty if the file is not sound Python."""
+    if file.suffix.lower() == ".py":
+        unreadable = SyntaxError, ValueError, RecursionError, MemoryError
+        with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
+            return ast.parse(read_code(file))
+    return ast.Module([], [])
+
+
+def read_code(path: Path) -> str:
+    """Python source in the encoding that it declares, or else the one that an editor chose."""
+    content = read_bytes(path, "Python", MAX_CODE_BYTES)
+    with contextlib.suppress(SyntaxError, UnicodeError, LookupError):
+        if b"\0" not in content:
+            return importlib.util.decode_source(content)
+    text = decode_text(content)
+    if "\0" in text:
+        raise AigError(f"{path} is not a Python file: it is not text.")
+    return text

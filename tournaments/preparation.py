@@ -1,0 +1,85 @@
+"""What every format does before its first match: settle its terms, and find where to play."""
+
+import contextlib
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+import attrs
+
+from aig.core.errors import AigError
+from aig.core.game import AnyGame, Game
+from aig.core.options import require_whole
+from aig.core.sides import choose_seats, sides_of, teams_of
+from aig.entrants.entrant import Entrant
+from aig.entrants.finding import Spec
+from aig.isolation.limits import Limits
+from aig.jobs import Jobs, open_executor
+from aig.tournaments.records import TournamentSettings
+from aig.usercode import games
+
+MAX_ROUNDS = 1_000_000
+
+
+def as_list(specs: Spec | Iterable[Spec] | None) -> list[Spec]:
+    return [specs] if isinstance(specs, str | os.PathLike | type) else list(specs or ())
+
+
+def game_for(game: AnyGame, specs: Iterable[Spec]) -> AnyGame:
+    """The game whose classes these entrants know. Files know those of the game's imported file."""
+    if not isinstance(game, Game):
+        raise AigError(f"A tournament needs a game such as Pong(), not {game!r}.")
+    return game if any(isinstance(it, type) for it in specs) else games.as_agents_import_it(game)
+
+
+def with_move_time(limits: Limits, move_time: float | None) -> Limits:
+    return limits if move_time is None else attrs.evolve(limits, move_time=move_time)
+
+
+def settings_for(
+    game: AnyGame, rounds: int, seed: int, limits: Limits | None, seats: int | None = None
+) -> TournamentSettings:
+    """`limits` are None if the agents run in-process."""
+    require_whole("rounds", rounds, 1, MAX_ROUNDS)
+    if not isinstance(seed, int):
+        raise AigError(f"seed must be a whole number, not {seed!r}.")
+    scenarios = [each.scenario for each in game.scenarios()]
+    if not scenarios or len(set(scenarios)) < len(scenarios):
+        raise AigError(f"Each scenario of {game.name} needs a name of its own, in `scenario`.")
+    count, source = choose_seats(game, seats), games.game_file(game)
+    return TournamentSettings(
+        games.describe_game(game),
+        count,
+        scenarios,
+        seed,
+        rounds,
+        attrs.asdict(limits) if limits else None,
+        str(source.path) if source else None,
+        games.text_fingerprint(source) if source else None,
+        games.code_fingerprint(source) if source else None,
+        sides_of(game, count) if teams_of(game) else (),
+    )
+
+
+def require_no_people(entrants: Sequence[Entrant]) -> None:
+    for each in entrants:
+        if each.interactive:
+            raise AigError(f"{each.name} is a person at the keyboard, who plays in `aig play`.")
+
+
+@contextlib.contextmanager
+def executor_for(
+    game: AnyGame,
+    entrants: Sequence[Entrant],
+    jobs: int | None,
+    scheduler: str | None,
+    in_process: bool,
+) -> Iterator[Jobs]:
+    require_no_people(entrants)
+    if in_process and scheduler:
+        raise AigError("Agents cannot run both in this process and on a cluster.")
+    # Breakpoints work only in this process, and a class may expect its program's variables.
+    objects = (it for it in entrants if not it.source and it.fingerprint(game).content is None)
+    if in_process or (jobs is None and any(objects)):
+        jobs = 1
+    with open_executor(jobs, scheduler) as executor:
+        yield executor

@@ -1,0 +1,34 @@
+"""The interface of every format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+
+from aig.tournaments.records import Fixture, Outcome
+
+
+class Schedule(ABC):
+    """Gives fixtures, and hears their results in the order in which it gave them.
+
+    The organiser asks for fixtures ahead of the results, to keep its workers busy, and how far
+    ahead depends on the machine. So a schedule whose fixtures depend on results must give none of
+    them until it has heard all of those results. Results from an earlier run are heard like any
+    others, so a schedule needs no code to resume.
+    """
+
+    total: int
+    """The most fixtures that it will give."""
+
+    @abstractmethod
+    def next(self) -> Fixture | None:
+        """The next fixture, or None if there is none until more results are heard, if ever."""
+
+    def hear(self, outcome: Outcome) -> None:  # noqa: B027
+        """Take the result of the earliest fixture that is still wanted."""
+
+    def wants(self, fixture: Fixture) -> bool:
+        """Whether a fixture that it gave is still needed. Once false, this must stay so."""
+        return True
+
+    def barred(self, fixture: Fixture) -> Collection[int]:
+        """The entrants that forfeit a fixture without playing it."""
+        return ()
