@@ -21,12 +21,14 @@ from aig.core.replays.recording import merged_output
 from aig.core.result import Fault, MatchResult, PlayerResult
 from aig.core.sides import Sides
 from aig.entrants.entrant import Fingerprint
+from aig.entrants.student import Student
 from aig.isolation.activity import Activity
 from aig.tournaments.records import (
     EntrantRecord,
     Fixture,
     MatchRecord,
     Outcome,
+    Run,
     Scoresheet,
     places_of,
 )
@@ -40,14 +42,17 @@ SCHEMA = (
     "CREATE TABLE IF NOT EXISTS about (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
     """CREATE TABLE entrants (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, origin TEXT NOT NULL, version TEXT NOT NULL,
-        fault TEXT, genome TEXT, challenger INTEGER NOT NULL, entered INTEGER NOT NULL,
-        checksum INTEGER NOT NULL
+        fault TEXT, genome TEXT, student TEXT, challenger INTEGER NOT NULL,
+        entered INTEGER NOT NULL, checksum INTEGER NOT NULL
     )""",
     """CREATE TABLE matches (
         id INTEGER PRIMARY KEY, seats TEXT NOT NULL, scenario TEXT NOT NULL, round INTEGER NOT NULL,
         seeded INTEGER, transcript TEXT NOT NULL, results TEXT NOT NULL, seed INTEGER NOT NULL,
         frames INTEGER NOT NULL, details TEXT NOT NULL, times TEXT NOT NULL,
         checksum INTEGER NOT NULL, commands BLOB, output BLOB
+    )""",
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL, ratings TEXT NOT NULL, checksum INTEGER NOT NULL
     )""",
     # For people who query the file. We do not read it.
     """CREATE VIEW players AS SELECT
@@ -62,7 +67,8 @@ SCHEMA = (
         json_extract(times, fullkey || '[2]') AS slowest_frame
     FROM matches, json_each(results)""",
 )
-INSERT_ENTRANT = "REPLACE INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT_ENTRANT = "REPLACE INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+INSERT_RUN = "INSERT INTO runs VALUES (?, ?, ?, ?)"
 INSERT_MATCH = "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 SELECT_MATCHES = """SELECT
     id, seats, scenario, round, seeded, transcript, results, seed, frames, details, times, checksum
@@ -149,6 +155,7 @@ def entrant_row(number: int, entrant: EntrantRecord, entered: bool) -> Row:
         json.dumps(attrs.asdict(entrant.version)),
         json.dumps(attrs.asdict(entrant.fault)) if entrant.fault else None,
         json.dumps(entrant.genome) if entrant.genome else None,
+        json.dumps(attrs.asdict(entrant.student)) if entrant.student else None,
         int(entrant.challenger),
         int(entered),
     )
@@ -157,7 +164,8 @@ def entrant_row(number: int, entrant: EntrantRecord, entered: bool) -> Row:
 
 def read_entrant(row: Row) -> tuple[int, EntrantRecord, bool]:
     """The inverse of `entrant_row`."""
-    number, name, origin, version, fault, genome, challenger, entered = _verified(row, "entrant")
+    values = _verified(row, "entrant")
+    number, name, origin, version, fault, genome, student, challenger, entered = values
     record = EntrantRecord(
         name,
         origin,
@@ -165,8 +173,19 @@ def read_entrant(row: Row) -> tuple[int, EntrantRecord, bool]:
         fault and Fault(**json.loads(fault)),
         genome and json.loads(genome),
         bool(challenger),
+        student and Student(**json.loads(student)),
     )
     return number, record, bool(entered)
+
+
+def run_row(number: int, run: Run) -> Row:
+    values = number, run.when, json.dumps(run.ratings)
+    return *values, _checksum(values)
+
+
+def read_run(row: Row) -> Run:
+    _, when, ratings = _verified(row, "run")
+    return Run(when, json.loads(ratings))
 
 
 def _storable(text: str) -> str:

@@ -10,13 +10,11 @@ from aig.core.result import Fault
 from aig.entrants.finding import Spec, find_entrant, find_entrants
 from aig.isolation.launcher import open_isolation
 from aig.isolation.limits import DEFAULT_LIMITS, Limits
-from aig.tournaments.organiser import Organiser, Progress
-from aig.tournaments.preparation import executor_for, game_for, settings_for, with_move_time
-from aig.tournaments.referee import Referee
-from aig.tournaments.roster import enrol
+from aig.tournaments.competition import open_competition
+from aig.tournaments.organiser import Progress
+from aig.tournaments.preparation import game_for, settings_for, with_move_time
 from aig.tournaments.schedules.duel import DuelSchedule
 from aig.tournaments.sequential import SequentialTest, Verdict
-from aig.tournaments.store import open_store
 
 
 @attrs.frozen
@@ -68,23 +66,17 @@ def duel(
     enforced = None if in_process else limits
     settings = settings_for(game, rounds, seed, enforced, seats)
     test = SequentialTest(margin, error)
-    with open_isolation(), open_store(None, settings) as store:
+    with open_isolation():
         pair = [find_entrant(game, spec, limits=enforced) for spec in (first, second)]
         pair = find_entrants(game, pair)
         for entrant in pair:
             entrant.require_loaded()
-        with executor_for(game, pair, jobs, scheduler, in_process) as executor:
-            numbered, watch = enrol(store, game, pair)
-            one, other = numbered
-            schedule = DuelSchedule(settings, (one, other), test)
-            referee = Referee.of(game, numbered, settings, limits)
-            Organiser(
-                schedule, referee, store, watch, lambda *_: on_progress(test.rounds, rounds)
-            ).run(executor)
-        faults: dict[str, Fault] = {}
-        for player in (player for match in store.matches() for player in match.result.players):
-            if player.fault_report:
-                faults.setdefault(player.name, player.fault_report)
+        with open_competition(game, pair, settings, limits, None, jobs, scheduler) as competition:
+            numbers = {each.name: number for number, each in competition.store.entrants.items()}
+            schedule = DuelSchedule(settings, (numbers[pair[0].name], numbers[pair[1].name]), test)
+            competition.play(schedule, lambda *_: on_progress(test.rounds, rounds))
+            players = [it for match in competition.store.matches() for it in match.result.players]
+    faults = {each.name: each.fault_report for each in reversed(players) if each.fault_report}
     wins, draws = schedule.meetings.count(1.0), schedule.meetings.count(0.5)
     losses = len(schedule.meetings) - wins - draws
     names, verdict = (pair[0].name, pair[1].name), (schedule.verdict, schedule.is_exact)

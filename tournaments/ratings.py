@@ -146,7 +146,7 @@ class _Model:
 
 @attrs.frozen
 class Ratings:
-    """Ratings with their 95% intervals, each relative to the average of the field."""
+    """Ratings, with the margins of their 95% intervals."""
 
     ratings: Array
     margins: Array
@@ -161,7 +161,7 @@ class Ratings:
         This asks how much worse they fit if the two are equal. Comparing the gap with its standard
         error would find a clean sweep less convincing than a close match.
         """
-        strengths = (self.ratings - AVERAGE) / ELO
+        strengths = (self.ratings - self.ratings.mean()) / ELO
         direction = self._inverse[first] - self._inverse[second]
         spread = self._covariance[first] - self._covariance[second]
         expected, seen = direction[first] - direction[second], spread[first] - spread[second]
@@ -170,12 +170,18 @@ class Ratings:
         return bool(2 * loss > _Z**2 * seen / expected)
 
 
-def rate(evidence: Evidence) -> Ratings:
-    """The variance of a rating is the sum of three parts.
+def strengths_of(evidence: Evidence) -> Array:
+    """The ratings alone, in log odds about the field's average."""
+    return _Model.of(evidence).fit()
 
-    The first is the scatter from one round to the next. Everything that one seed decides is inside
-    one round, so this holds however alike the entrants are. The second is the scatter of coin
-    tosses. It is all that one round has to go by, and it fades as more are played. The third stands for the upsets that have not been seen.
+
+def rate(evidence: Evidence, anchor: int | None = None) -> Ratings:
+    """Ratings about the field's average, or with an `anchor` about that entrant's rating.
+
+    The variance of a rating is the sum of three parts. The first is the scatter from one round to
+    the next. Everything that one seed decides is inside one round, so this holds however alike the
+    entrants are. The second is the scatter of coin tosses. It is all that one round has to go by,
+    and it fades as more are played. The third stands for the upsets that have not been seen.
     """
     model = _Model.of(evidence)
     strengths = model.fit()
@@ -188,9 +194,13 @@ def rate(evidence: Evidence) -> Ratings:
     shifts = surprises @ inverse * widening * (rounds > 1)
     unseen = inverse @ model.laplacian(_VIRTUAL_VARIANCE * model.virtual) @ inverse
     covariance = shifts.T @ shifts + inverse / np.outer(rounds, rounds) + unseen
-    margins = _Z * ELO * np.sqrt(np.maximum(np.diag(covariance), 0))
-    best_fit = model.log_likelihood(strengths)
-    return Ratings(AVERAGE + ELO * strengths, margins, model, best_fit, inverse, covariance)
+    best_fit, variances, origin = model.log_likelihood(strengths), np.diag(covariance), 0.0
+    if anchor is not None:
+        variances = variances + variances[anchor] - 2 * covariance[anchor]
+        origin = strengths[anchor]
+    margins = _Z * ELO * np.sqrt(np.maximum(variances, 0))
+    ratings = AVERAGE + ELO * (strengths - origin)
+    return Ratings(ratings, margins, model, best_fit, inverse, covariance)
 
 
 def _surprises_by_round(evidence: Evidence, strengths: Array) -> tuple[Array, Numbers]:

@@ -1,7 +1,7 @@
 """What a tournament keeps of its settings, its entrants and its matches."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
@@ -9,7 +9,10 @@ from aig.core.result import Fault, MatchResult, PlayerResult
 from aig.core.seeds import derive_seed
 from aig.core.sides import Sides
 from aig.entrants.entrant import Fingerprint
+from aig.entrants.student import Student
 from aig.isolation.activity import Activity
+
+Format = Literal["round robin", "league", "knockout"]
 
 FORFEIT = -1
 """The place of a seat that has faulted, which is below every other."""
@@ -36,6 +39,10 @@ class TournamentSettings:
     game_code: str | None = None
     """Its `code_fingerprint`."""
     teams: Sides = attrs.field(default=(), converter=_as_sides)
+    format: Format = "round robin"
+    """A gauntlet is a round robin in which some entrants are challengers."""
+    anchor: str | None = None
+    """The entrant whose rating is held at 1500, in place of the field's average."""
 
     @property
     def sides(self) -> Sides:
@@ -57,6 +64,7 @@ class EntrantRecord:
     genome: Mapping[str, Any] | None = attrs.field(default=None, repr=False)
     challenger: bool = False
     """Whether it runs a gauntlet, in which only challengers meet everyone."""
+    student: Student | None = None
 
 
 class Fixture(NamedTuple):
@@ -111,6 +119,32 @@ class Scoresheet(NamedTuple):
     match: MatchRecord
     commands: bytes | None
     """None among genomes, which the results hold and which can play the match again."""
+
+
+@attrs.frozen
+class Run:
+    """The standings after one run in a folder."""
+
+    when: str
+    """The local time, as in `2027-03-01T02:00:00`."""
+    ratings: Mapping[str, float]
+    """By name, best first."""
+
+
+@attrs.frozen
+class Tie:
+    """Two entrants' meeting in a knockout, or one entrant's bye."""
+
+    stage: str
+    names: tuple[str, ...]
+    """The better seed first."""
+    points: tuple[float, ...]
+    winner: str
+    fixtures: tuple[Fixture, ...] = ()
+    tie_break: Literal["extra rounds", "seeding"] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return attrs.asdict(self, filter=lambda field, _: field.name != "fixtures")
 
 
 def places_of(players: Sequence[PlayerResult]) -> tuple[int, ...]:

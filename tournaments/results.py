@@ -23,6 +23,8 @@ from aig.tournaments.records import (
     Fixture,
     MatchRecord,
     Outcome,
+    Run,
+    Tie,
     TournamentSettings,
 )
 from aig.tournaments.schedules.gauntlet import Gauntlet
@@ -45,6 +47,7 @@ class Results:
     def __init__(self, database: sqlite3.Connection, path: StrPath) -> None:
         self.path = path
         self._database = database
+        self._about: dict[str, Any] = {}
 
     def matches(self, among: Sequence[int] | None = None) -> Iterator[MatchRecord]:
         """All the matches or those `among` some entrants, in the order that they were stored."""
@@ -84,10 +87,31 @@ class Results:
         commands = unpack_commands(game.commands, packed)
         return Replay(scenario, match.seed, commands, match.result, self.output(match))
 
+    @property
+    def history(self) -> list[Run]:
+        """The standings after each run that changed them, the earliest first."""
+        with layout.guarded(self.path):
+            return list(map(layout.read_run, self._database.execute("SELECT * FROM runs")))
+
+    @property
+    def bracket(self) -> list[Tie]:
+        """The ties and byes of a knockout that has ended, stage by stage."""
+        return [
+            Tie(
+                each["stage"],
+                tuple(each["names"]),
+                tuple(each["points"]),
+                each["winner"],
+                tuple(Fixture(tuple(seats), *rest) for seats, *rest in each["fixtures"]),
+                each["tie_break"],
+            )
+            for each in self._about.get("bracket", ())
+        ]
+
     # For the rest of this package
 
     def _schedule(self) -> Schedule:
-        """A new schedule of the format that these settings and entrants call for."""
+        """A new schedule of the round robin that these settings and entrants call for."""
         settings, entrants = self.settings, list(self.entrants)
         if self._challengers:
             return Gauntlet(settings, entrants, self._challengers)
@@ -108,6 +132,10 @@ class Results:
     def _current_fixtures(self) -> Callable[[Fixture], bool]:
         """A test of whether a fixture is part of the tournament that was last run."""
         settings, entered = self.settings, set(self.entrants)
+        if settings.format == "league":
+            return lambda fixture: entered.issuperset(fixture.seats)
+        if settings.format == "knockout":
+            return {fixture for tie in self.bracket for fixture in tie.fixtures}.__contains__
         if len(settings.sides) > 2 and not self._challengers:
             return set(iter(self._schedule().next, None)).__contains__
         size = min(len(settings.sides), 2)
@@ -126,21 +154,19 @@ class Results:
             numbers[frozenset(match.fixture.seats)].append(match.number)
         return numbers
 
-    def _read_about(self) -> dict[str, Any]:
+    def _read_about(self) -> None:
         with layout.guarded(self.path):
             (verdict,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
             if verdict != "ok":
                 raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-            about = layout.read_about(self._database)
-            check_header(about, "results", layout.FORMAT, self.path)
-            self.settings = TournamentSettings(**about["settings"])
-        return about
+            self._about = layout.read_about(self._database)
+            check_header(self._about, "results", layout.FORMAT, self.path)
+            self.settings = TournamentSettings(**self._about["settings"])
 
-    def _upgrade(self, about: dict[str, Any]) -> dict[str, Any]:
-        if about["version"] == layout.FORMAT:
-            return about
-        with layout.transaction(self._database, self.path):
-            return migrations.from_version_1(self._database, about)
+    def _upgrade(self) -> None:
+        if self._about["version"] < layout.FORMAT:
+            with layout.transaction(self._database, self.path):
+                self._about = migrations.from_version_1(self._database, self._about)
 
     def _read_entrants(self) -> None:
         with layout.guarded(self.path):
@@ -178,11 +204,11 @@ def open_results(place: StrPath) -> Iterator[Results]:
     with contextlib.ExitStack() as stack:
         database = stack.enter_context(contextlib.closing(layout.connect(path)))
         results = Results(database, path)
-        about = results._read_about()
-        if about["version"] < layout.FORMAT:
+        results._read_about()
+        if results._about["version"] < layout.FORMAT:
             results._database = stack.enter_context(contextlib.closing(layout.connect("")))
             with layout.guarded(path):
                 database.backup(results._database)
-            results._upgrade(about)
+            results._upgrade()
         results._read_entrants()
         yield results

@@ -37,7 +37,13 @@ def enrol(
         genome = plain_genome(entrant.agent_type)
         data, is_challenger = genome.to_json() if genome else None, entrant.name in challengers
         record = EntrantRecord(
-            entrant.name, entrant.origin, version, entrant.fault, data, is_challenger
+            entrant.name,
+            entrant.origin,
+            version,
+            entrant.fault,
+            data,
+            is_challenger,
+            entrant.student,
         )
         rows.append((number, record))
     numbered = dict(zip(store.enter(rows), entrants, strict=True))

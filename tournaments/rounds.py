@@ -19,7 +19,7 @@ def fill_rounds(
     is. If every match repeats itself, more rounds are no more evidence: then this gives the first
     round alone, to be counted for each.
     """
-    if settings.rounds == 1:
+    if settings.rounds == 1 or settings.format != "round robin":
         return played, 1
     series: dict[object, dict[int, Outcome]] = defaultdict(dict)
     for each in played:

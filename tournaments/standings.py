@@ -14,7 +14,7 @@ import numpy as np
 from aig.core.result import Fault
 from aig.core.text import printable
 from aig.tournaments.ratings import Evidence, rate
-from aig.tournaments.records import FORFEIT, Outcome
+from aig.tournaments.records import FORFEIT, EntrantRecord, Outcome
 from aig.tournaments.results import Results
 from aig.tournaments.rounds import evidence_of, fill_rounds
 
@@ -46,6 +46,10 @@ class Standing:
     first_fault: Fault | None
     rank: int = 0
     """Its place in the table, from 1. Those with equal results share one."""
+    source: str = ""
+    """Its file or folder, or the name of a built-in agent."""
+    identical_to: Sequence[str] = ()
+    """The other entrants whose files have exactly the same content."""
 
     def to_json(self) -> dict[str, Any]:
         data = {column: getattr(self, column) for column in _COLUMNS}
@@ -53,7 +57,11 @@ class Standing:
             data["total"] = self.total
         reason = self.first_fault and self.first_fault.message
         more = {"too_close": self.too_close, "faults": dict(self.faults), "reason": reason}
-        return data | more | {"rank": self.rank}
+        return (
+            data
+            | more
+            | {"rank": self.rank, "source": self.source, "identical_to": list(self.identical_to)}
+        )
 
 
 class Tally(NamedTuple):
@@ -80,12 +88,14 @@ class Table:
     def to_csv(self) -> str:
         """For a spreadsheet, which needs the byte order mark to read accents."""
         is_solo = self.standings[0].total is not None
-        columns = [*_COLUMNS, *["total"] * is_solo, "too_close", "rank"]
+        columns = [*_COLUMNS, *["total"] * is_solo, "too_close", "rank", "source", "identical_to"]
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow(columns)
         for standing in self.standings:
-            data = standing.to_json() | {"name": as_cell(standing.name)}
+            texts = standing.name, standing.source, "; ".join(standing.identical_to)
+            cells = zip(("name", "source", "identical_to"), map(as_cell, texts), strict=True)
+            data = standing.to_json() | dict(cells)
             writer.writerow([data[column] for column in columns])
         return "\ufeff" + text.getvalue()
 
@@ -94,7 +104,7 @@ def as_cell(name: str) -> str:
     """A cell that a spreadsheet takes for neither a formula nor a number."""
     name = printable(name)
     start = name.lstrip()[:1]
-    return f"'{name}" if start in "=+-@" or start.isdigit() else name
+    return f"'{name}" if start in ("=", "+", "-", "@") or start.isdigit() else name
 
 
 def tabulate(results: Results) -> Table:
@@ -105,8 +115,9 @@ def tabulate(results: Results) -> Table:
     played = results._current_outcomes()
     outcomes, times = fill_rounds(played, settings)
     evidence = evidence_of(outcomes, settings, index)
-    fit, tallies = rate(evidence), times * _tallies(evidence)
-    faults = _faults(outcomes, results, index)
+    anchor = names.index(settings.anchor) if settings.anchor in names else None
+    fit, tallies = rate(evidence, anchor), times * _tallies(evidence)
+    faults, twins = _faults(outcomes, results, index), identical_entrants(entrants)
     scores = _mean_scores(outcomes, results) if settings.is_solo else {}
     totals = [math.fsum(scores.get((it, at), 0.0) for at in settings.scenarios) for it in names]
     ratings = [round(float(rating), 1) for rating in fit.ratings]
@@ -128,6 +139,8 @@ def tabulate(results: Results) -> Table:
             faults=dict(sorted(kinds.items())),
             first_fault=next(iter(faults[it]), entrants[it].fault),
             rank=ranks[keys[it]],
+            source=entrants[it].origin,
+            identical_to=twins.get(names[it], ()),
         )
 
     rows, columns = np.nonzero(tallies.any(axis=2))
@@ -138,6 +151,21 @@ def tabulate(results: Results) -> Table:
         {(names[row], names[column]): Tally(*tally) for row, column, tally in pairs},
         scores,
     )
+
+
+def identical_entrants(entrants: Sequence[EntrantRecord]) -> dict[str, tuple[str, ...]]:
+    """For each entrant's name, the others that handed in the same, whatever the files' names."""
+    by_content: dict[object, list[str]] = defaultdict(list)
+    for each in entrants:
+        version = each.version
+        files = {it for name, it in version.files.items() if name not in version.written}
+        if files or each.genome:
+            by_content[version.content, frozenset(files)].append(each.name)
+    return {
+        name: tuple(other for other in names if other != name)
+        for names in by_content.values()
+        for name in names
+    }
 
 
 def _tallies(evidence: Evidence) -> Any:

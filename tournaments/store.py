@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,14 @@ from aig.core.files import header
 from aig.entrants.entrant import Fingerprint
 from aig.isolation.limits import DEFAULT_LIMITS
 from aig.tournaments import database as layout
-from aig.tournaments.records import EntrantRecord, Fixture, Outcome, Scoresheet, TournamentSettings
+from aig.tournaments.records import (
+    EntrantRecord,
+    Fixture,
+    Outcome,
+    Run,
+    Scoresheet,
+    TournamentSettings,
+)
 from aig.tournaments.results import Results
 from aig.tournaments.schedules.schedule import Schedule
 
@@ -25,11 +33,11 @@ class Store(Results):
         """Start a database, or go on with one whose matches were played on the same terms."""
         with layout.guarded(self.path):
             is_new = not self._database.execute("SELECT 1 FROM sqlite_master").fetchone()
-        self._about: dict[str, Any] = header("results", layout.FORMAT)
+        self._about = header("results", layout.FORMAT)
         if not is_new:
-            about = self._read_about()
+            self._read_about()
             _require_same_terms(self.settings, settings, Path(self.path).parent)
-            self._about = self._upgrade(about)
+            self._upgrade()
             self._read_entrants()
             self.outcomes  # noqa: B018  Reading them all finds any damage before we write.
         self.settings = settings
@@ -51,7 +59,7 @@ class Store(Results):
         return self._all_entrants
 
     def schedule(self) -> Schedule:
-        """A new schedule of the format that the settings and entrants call for."""
+        """A new schedule of the round robin that the settings and entrants call for."""
         return self._schedule()
 
     def enter(self, entrants: Sequence[tuple[int | None, EntrantRecord]]) -> list[int]:
@@ -81,6 +89,14 @@ class Store(Results):
         # As they are read back, which shares the parts that matches have in common.
         added = (layout.read_outcome(row[:-2]) for row in rows)
         self._outcomes.update((each.fixture, each) for each in added)
+
+    def add_run(self, ratings: Mapping[str, float]) -> None:
+        """Add the standings to the history, unless they are as after the last run."""
+        history = self.history
+        if not history or history[-1].ratings != ratings:
+            run = Run(time.strftime("%Y-%m-%dT%H:%M:%S"), ratings)
+            with self._transaction():
+                self._database.execute(layout.INSERT_RUN, layout.run_row(len(history) + 1, run))
 
     def doubt(self, entrant: int, is_doubtful: bool) -> None:
         """Mark an entrant's matches from now on as good for this run only, or take that back."""
@@ -130,6 +146,7 @@ def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder
         limits = attrs.asdict(DEFAULT_LIMITS) | dict(settings.limits or {})
         return {
             "the game": game["name"],
+            "the format": "a knockout" if settings.format == "knockout" else "a table",
             "the version of the rules": game["rules_version"],
             "the game's code": is_same_text or settings.game_code or settings.game_digest,
             **{f"the option {name}": value for name, value in game["options"].items()},

@@ -7,31 +7,25 @@ from typing import Any
 import attrs
 
 from aig.core.errors import AigError
-from aig.core.files import StrPath, write_atomically
-from aig.core.fingerprints import fingerprint
+from aig.core.files import StrPath
 from aig.core.folders import claim_folder
 from aig.core.game import AnyGame
 from aig.core.registry import registered_agents
 from aig.core.text import plural
-from aig.core.version import VERSION
 from aig.entrants.entrant import Entrant
 from aig.entrants.finding import Spec, find_entrants
 from aig.isolation.launcher import open_isolation
 from aig.isolation.limits import DEFAULT_LIMITS, Limits
-from aig.tournaments import report
-from aig.tournaments.organiser import Organiser, Progress
+from aig.tournaments.competition import open_competition
+from aig.tournaments.organiser import Progress
 from aig.tournaments.preparation import (
     as_list,
-    executor_for,
     game_for,
     settings_for,
     with_move_time,
 )
 from aig.tournaments.records import TournamentSettings
-from aig.tournaments.referee import Referee
-from aig.tournaments.roster import enrol
-from aig.tournaments.standings import Table, tabulate
-from aig.tournaments.store import Store, open_store
+from aig.tournaments.standings import Table
 
 MAX_ENTRANTS = 2_000
 
@@ -79,23 +73,13 @@ def round_robin(
     with claim_folder(out, game.name) as folder, open_isolation():
         field, challengers = _field(game, specs, gauntlet, enforced, on_skip)
         _require_fitting_field(len(field), settings, bool(challengers))
-        with (
-            executor_for(game, field, jobs, scheduler, in_process) as executor,
-            open_store(folder, settings) as store,
-        ):
-            numbered, watch = enrol(store, game, field, challengers)
-            referee = Referee.of(game, numbered, settings, limits)
-            organiser = Organiser(store.schedule(), referee, store, watch, on_progress)
-            try:
-                organiser.run(executor)
-            except KeyboardInterrupt as stop:
-                stop.add_note(f"Stopped. To resume, give the same command with --out {folder}")
-                raise
-            table = tabulate(store)
-            write_atomically(folder / "standings.csv", table.to_csv())
-            _write_report_if_stale(store, table, game, folder)
+        with open_competition(
+            game, field, settings, limits, folder, jobs, scheduler, challengers
+        ) as competition:
+            competition.play(competition.store.schedule(), on_progress)
+            table = competition.publish()
     fields = attrs.asdict(table, recurse=False)
-    return Tournament(**fields, played=organiser.played, frames=organiser.frames, folder=folder)
+    return Tournament(**fields, played=competition.played, frames=competition.frames, folder=folder)
 
 
 def _field(
@@ -124,13 +108,3 @@ def _require_fitting_field(size: int, settings: TournamentSettings, is_gauntlet:
         raise AigError(f"A tournament of {name} needs at least {entrants}, not {size}.")
     if size > MAX_ENTRANTS:
         raise AigError(f"{size:,} entrants are too many: the limit is {MAX_ENTRANTS:,}.")
-
-
-def _write_report_if_stale(store: Store, table: Table, game: AnyGame, folder: Path) -> None:
-    """The report of a large field takes far longer than finding that there is nothing to play."""
-    entrants = [(number, it.name, it.origin) for number, it in store.entrants.items()]
-    content = [attrs.asdict(store.settings), entrants, table.to_csv(), len(store.outcomes)]
-    stamp = fingerprint([VERSION, str(folder), *content])
-    if store.recall("report") != stamp or not (folder / report.FILE_NAME).exists():
-        report.write_report(store, table, game, folder)
-        store.remember("report", stamp)

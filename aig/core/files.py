@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import json
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -152,6 +153,18 @@ def write_atomically(path: StrPath, content: bytes | str) -> None:
         finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def write_spreadsheet(path: Path, text: str) -> None:
+    """Windows lets nobody replace a file that is open in a spreadsheet. That is only a warning."""
+    try:
+        write_atomically(path, text)
+    except AigError as error:
+        if not (isinstance(error.__cause__, PermissionError) and path.exists()):
+            raise
+        logging.getLogger("aig").warning(
+            "%s If it is open in another program, close it and run this again.", error
+        )
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import attrs
 
 from aig.core.agent import Agent, AnyAgent, Remote, agent_name, require_plays, seat_agent
 from aig.core.commands import Choice
-from aig.core.errors import AigError, Breakdown
+from aig.core.errors import AigError, Breakdown, IllegalCommand
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import AnyGame, Game, overrides
 from aig.core.judging import judge
@@ -105,6 +105,8 @@ class GameSystem:
         self._idle: list[int] = []
         """Seats that have faulted, and for which the game's idle command is played."""
         self._abandoned = False
+        self._frame_limit = -1
+        """The frame in which a match that is still going is given up. There is none by default."""
         game_type = type(self.game)
         # A view works out its own legal commands if the game lets it imagine the state.
         self._lists_legal = (
@@ -140,7 +142,7 @@ class GameSystem:
 
     def run_game(self) -> MatchResult:
         """Play the rest of the match."""
-        self._play(until=-1)
+        self._play(until=self._frame_limit)
         assert self.result is not None
         return self.result
 
@@ -210,6 +212,7 @@ class GameSystem:
                 self._finish()
                 return
             if frame == until:
+                self._require_time_to_go_on()
                 return
             if takes_turns:
                 acting = [players[index] for index in game.acting_seats(state, len(players))]
@@ -241,11 +244,22 @@ class GameSystem:
             if watched:
                 events.emit(FramePlayed(frame, commands, state), to=())
 
+    def _require_time_to_go_on(self) -> None:
+        if self.frame == self._frame_limit:
+            raise Breakdown(
+                f"{type(self.game).__name__}.is_over is still false after {self.frame:,} frames."
+                " Every match must end, whatever the agents do. If one may last longer, set"
+                " `give_up_after_frames` in the game's class."
+            )
+
     def _check(self, seat: int, answer: object) -> Any:
         """The command that an answer is. An illegal one is a fault, and gives None."""
         try:
             return self.game.check_command(self.state, seat, answer)
         except BaseException as error:
+            is_the_games = not isinstance(error, IllegalCommand) and _is_command(self.game, answer)
+            if is_the_games:
+                raise
             self._fault(seat, error)
             return None
 
@@ -294,6 +308,14 @@ class GameSystem:
         wanted = f"{game.seats} to {game.max_seats:,}" if game.max_seats else str(game.seats)
         noun = "agent" if wanted == "1" else "agents"
         return AigError(f"{game.name} takes {wanted} {noun}, not {count}.")
+
+
+def _is_command(game: AnyGame, answer: object) -> bool:
+    try:
+        game.commands.check(answer)
+    except Exception:
+        return False
+    return True
 
 
 def stops_everything(error: BaseException) -> bool:

@@ -1,6 +1,10 @@
 """Keeping users' text as text."""
 
+import os
+import re
+import shlex
 import unicodedata
+from collections.abc import Iterable
 
 _DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
@@ -13,6 +17,16 @@ def printable(text: str, keep: str = "") -> str:
         and (unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") or each in _DIRECTION_CONTROLS)
         else each
         for each in text
+    )
+
+
+def command_line(arguments: Iterable[str], system: str = os.name) -> str:
+    """A command that can be pasted into this system's shell. cmd.exe knows only double quotes."""
+    if system != "nt":
+        return shlex.join(arguments)
+    return " ".join(
+        each if re.fullmatch(r"[\w./\\:=+-]+", each) else '"' + each.replace('"', '""') + '"'
+        for each in arguments
     )
 
 

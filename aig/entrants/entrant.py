@@ -12,6 +12,7 @@ from aig.core.agent import Agent, AnyAgent
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
 from aig.core.result import Fault, Forfeit
+from aig.entrants.student import Student
 from aig.isolation.activity import Activity
 from aig.isolation.cores import on_one_core
 from aig.isolation.isolated_agent import IsolatedAgent
@@ -81,6 +82,8 @@ class Entrant(ABC):
     """Its name before it was told apart from its namesakes."""
     fault: Fault | None = attrs.field(default=None, kw_only=True)
     """Why it cannot be loaded. It then forfeits its matches without being launched."""
+    student: Student | None = attrs.field(default=None, kw_only=True)
+    """If it came from a class download."""
 
     @abstractmethod
     def fingerprint(self, game: AnyGame) -> Fingerprint: ...

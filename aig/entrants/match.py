@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import attrs
 
@@ -10,6 +11,7 @@ from aig.core.game import AnyGame
 from aig.core.result import Forfeit, MatchResult
 from aig.core.seeds import agent_seed, game_rng
 from aig.core.system import GameSystem
+from aig.entrants.breakdowns import blaming_the_game
 from aig.entrants.entrant import AbsentAgent, Entrant, Player, Seating
 from aig.isolation.activity import Activity
 from aig.isolation.limits import Limits
@@ -41,6 +43,7 @@ class Match:
         in_process: bool = False,
     ) -> None:
         self.system = GameSystem(game, seed, on_fault="forfeit")
+        self.system._frame_limit = getattr(game, "give_up_after_frames", 500_000)
         self._entrants = entrants
         isolated = limits is not None and not in_process
         self._seating = Seating(self.system.game, limits, isolated, contextlib.ExitStack())
@@ -48,6 +51,7 @@ class Match:
 
     def __enter__(self) -> "Match":
         with self._seating.cleanup as cleanup:
+            cleanup.enter_context(blaming_the_game(self.system, self._entrants))
             cleanup.enter_context(borrowed_generators())
             self._stream = GlobalStream(self.system.seed)
             for seat, entrant in enumerate(self._entrants):
@@ -56,9 +60,9 @@ class Match:
             self._cleanup = cleanup.pop_all()
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
+    def __exit__(self, *error: Any) -> None:
         self._seating.supervisors.clear()
+        self._cleanup.__exit__(*error)
 
     @property
     def activity(self) -> tuple[Activity, ...]:

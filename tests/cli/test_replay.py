@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -103,10 +104,9 @@ def test_any_match_of_a_tournament_is_listed_and_replayed(aig):
     assert "--match N" in aig("replay class --gif all.gif", status=2).err
     assert "Did you mean 'idle'" in aig("replay class idel", status=2).err
 
-    other_commands = "SELECT commands FROM matches WHERE frames != ? LIMIT 1"
     with sqlite3.connect("class/results.sqlite") as database:
-        swap = f"UPDATE matches SET commands = ({other_commands}) WHERE id = ?"
-        database.execute(swap, [first["frames"], first["match"]])
+        none = zlib.compress(b"[]")
+        database.execute("UPDATE matches SET commands = ? WHERE id = ?", [none, first["match"]])
     database.close()
     assert f"Match {first['match']} differs" in aig("replay class --verify", status=1).out
 
