@@ -1,14 +1,15 @@
 """Who holds the other seat in training."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
 from aig.agents.evolution.settings import SELF
 from aig.agents.neural import Genome, NeuralAgent
 from aig.agents.neural.agent import plain_genome
-from aig.agents.scripted.base import Reflex
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
+from aig.core.reflex import Reflex
 from aig.entrants.class_entrant import ClassEntrant
 from aig.entrants.entrant import Entrant
 from aig.entrants.finding import find_entrants
@@ -33,10 +34,10 @@ def genome_entrant(genome: Genome, name: str) -> Entrant:
 
 def compiled_form(rival: Rival) -> Any:
     """The genome or the policy function by which a rival can play compiled matches, or None."""
-    # A further subclass will not do: it may well decide in another way.
     agent_type = rival.agent_type if rival else None
-    if agent_type and agent_type.__bases__ == (Reflex,) and "decide" not in vars(agent_type):
-        return vars(agent_type).get("policy")
+    if agent_type and issubclass(agent_type, Reflex) and agent_type.decide is Reflex.decide:
+        policy = inspect.getattr_static(agent_type, "policy", None)
+        return policy.__func__ if isinstance(policy, staticmethod) else None
     return plain_genome(agent_type)
 
 

@@ -1,7 +1,7 @@
 """Drivers of rising strength."""
 
-from aig.agents.scripted.base import Reflex
 from aig.core.agent import Agent
+from aig.core.reflex import Reflex
 from aig.games.car import Car, CarView, Command
 from aig.games.car.rules import Sight
 

@@ -1,7 +1,7 @@
 """Pong players of rising strength."""
 
-from aig.agents.scripted.base import Reflex
 from aig.core.agent import Agent
+from aig.core.reflex import Reflex
 from aig.games.pong import Command, Pong, PongView
 from aig.games.pong.encodings import landing
 from aig.games.pong.rules import FACE, GO_DOWN, GO_UP, REACH, SPIN, STOP, Sight

@@ -1,7 +1,9 @@
 """The class that games subclass: all that differs between games."""
 
 import functools
+import inspect
 import random
+import types
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -19,7 +21,12 @@ StateT = TypeVar("StateT")
 ViewT = TypeVar("ViewT", bound=StateView[Any])
 CommandT = TypeVar("CommandT")
 
-_IN_THE_KERNEL = {"observe", "step", "is_over", "measure", "acting_seats", "objection"}
+_NOT_IN_THE_KERNEL = {
+    *("start", "imagine", "rank", "details", "withdraw", "ran_out_of_time", "training"),
+    *("portable_options", "scenarios", "scenario"),
+    *("scene", "sketch", "keyboard", "remark", "summary", "listings"),
+}
+"""The methods that a subclass may override and still play by its parent's kernel."""
 
 
 class Listing(NamedTuple):
@@ -63,7 +70,7 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     encodings: ClassVar[Sequence[Encoding]] = ()
     """The ways in which a network can play. The first is the default."""
     kernel: ClassVar[Kernel | None] = None
-    """The rules as functions that numba can compile, which makes evolution much faster."""
+    """The rules tuned by hand for numba. Without it, evolution compiles the methods below."""
 
     dt: float = 1 / 60
     """The seconds that one frame lasts."""
@@ -75,8 +82,8 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
         super().__init_subclass__(**kwargs)
         if "name" not in vars(cls):
             cls.name = cls.__name__.lower()
-        if "kernel" not in vars(cls) and vars(cls).keys() & _IN_THE_KERNEL:
-            cls.kernel = None  # a variant's rules are no longer those that it would compile
+        if cls.kernel and _changes_the_kernels_rules(cls):
+            cls.kernel = None
         cls._may_object = overrides(cls, "objection")
         if "commands" in vars(cls) and not isinstance(cls.commands, Commands):
             raise AigError(f"{cls.__name__}.commands must be a Choice(...) or a Ranges(...).")
@@ -221,6 +228,18 @@ AnyGame = Game[Any, Any, Any]
 def overrides(game_type: type[AnyGame], method: str) -> bool:
     """Whether a game has its own version of one of `Game`'s methods."""
     return getattr(game_type, method) is not getattr(Game, method)
+
+
+def _changes_the_kernels_rules(game_type: type[AnyGame]) -> bool:
+    """Whether a subclass or a mixin overrides a method of the class that declares the kernel."""
+    owner = next(each for each in game_type.__mro__ if "kernel" in vars(each))
+    return any(
+        inspect.getattr_static(game_type, name) is not member
+        for name, member in inspect.getmembers_static(owner)
+        if isinstance(member, types.FunctionType | property | staticmethod | classmethod)
+        and not name.startswith("__")
+        and name not in _NOT_IN_THE_KERNEL
+    )
 
 
 @functools.cache
