@@ -24,7 +24,7 @@ CommandT = TypeVar("CommandT")
 _NOT_IN_THE_KERNEL = {
     *("start", "imagine", "rank", "details", "withdraw", "ran_out_of_time", "training"),
     *("portable_options", "scenarios", "scenario"),
-    *("scene", "sketch", "keyboard", "remark", "summary", "listings"),
+    *("scene", "sketch", "keyboard", "remark", "summary", "table_columns", "listings"),
 }
 """The methods that a subclass may override and still play by its parent's kernel."""
 
@@ -49,13 +49,13 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     """By default, the class's name in lower case."""
     rules_version: ClassVar[int] = 1
     """Raise it when the same commands would give another match."""
-    seats: ClassVar[int] = 2
+    seats: int = 2
     """The seats in a match: 1 to play alone, 2 to play head to head, or more."""
-    max_seats: ClassVar[int | None] = None
+    max_seats: int | None = None
     """The most seats that a match may have, if that is more than `seats`."""
     teams: Sequence[Sequence[int]] = ()
     """The seats of each team, as in `((0, 2), (1, 3))`. One entrant plays all seats of a team."""
-    commands: ClassVar[Commands[Any]]
+    commands: Commands[Any]
     idle_command: ClassVar[Any] = None
     """The command that does nothing, if there is one."""
     view_type: ClassVar[type[StateView[Any]]] = StateView
@@ -74,6 +74,10 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
 
     dt: float = 1 / 60
     """The seconds that one frame lasts."""
+    give_up_after_frames: ClassVar[int] = 500_000
+    """A match that is not over by then stops the run, since the game must have a mistake."""
+    give_up_after_seconds: ClassVar[float] = 20
+    """So does one call of one of the game's methods that takes this long."""
 
     _may_object: ClassVar[bool] = False
     """Whether some of its commands are illegal at times."""
@@ -203,6 +207,13 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
     def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
         """Lines on one match of each scenario, such as the total or some advice."""
         return ()
+
+    def table_columns(self, result: MatchResult, seat: int) -> dict[str, float]:
+        """Numbers that explain a seat's result, such as its time, by their headings.
+
+        A tournament's report has a column for each: its mean in each scenario, added up.
+        """
+        return {}
 
     def listings(self) -> Sequence[Listing]:
         return ()

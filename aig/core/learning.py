@@ -39,18 +39,23 @@ class Classic:
 
 @attrs.frozen(kw_only=True)
 class Encoding:
-    """How a network plays a game. Where the game has a `Kernel`, both functions must compile."""
+    """How a network plays a game. Evolution compiles both functions with the game's rules."""
 
     name: str
     inputs: Sequence[str]
     outputs: Sequence[str]
     encode: Callable[[Any], Sequence[float]]
-    """From a sight to the inputs. Compiled, they are a tuple of floats."""
+    """From a sight to the inputs. For a `Kernel`, they are a tuple of numbers."""
     decode: Callable[[Any, Any], Any]
     """From the outputs, which it reads by index, and the sight to a legal command."""
     architecture: Architecture = Architecture()
     """The default for new genomes."""
     classics: Sequence[Classic] = ()
+    sized: "Callable[[int], Encoding] | None" = None
+    """For a game whose options set how much a player senses: from that number to an encoding that
+    reads it all. It is named with the number, as in `rich-7`, and is found by that name."""
+    objection: Callable[[Any], str | None] = lambda game: None
+    """Why this encoding cannot play a game with these options, if it cannot."""
 
 
 @attrs.frozen(kw_only=True)

@@ -24,7 +24,7 @@ class Touched(Event):
 @attrs.define
 class Ship:
     position: Vector2
-    velocity: Vector2 = Vector2(0, 0)
+    velocity: Vector2 = attrs.Factory(lambda: Vector2(0, 0))
     angle: float = 0
     fuel: float = 100
 
