@@ -1,19 +1,24 @@
-"""Round robins and duels: schedule, results, ratings and report."""
+"""Round robins, leagues, duels and knockouts: schedule, results, ratings and report."""
 
 from aig.isolation.limits import Limits
 from aig.tournaments.duels import Duel, duel
+from aig.tournaments.knockouts import Knockout, knockout
+from aig.tournaments.records import Tie
 from aig.tournaments.results import Results, open_results
 from aig.tournaments.standings import Standing, Table, tabulate
 from aig.tournaments.tournament import Tournament, round_robin
 
 __all__ = [
     "Duel",
+    "Knockout",
     "Limits",
     "Results",
     "Standing",
     "Table",
+    "Tie",
     "Tournament",
     "duel",
+    "knockout",
     "open_results",
     "round_robin",
     "tabulate",

@@ -18,6 +18,7 @@ from aig.tournaments.records import TournamentSettings
 from aig.usercode import games
 
 MAX_ROUNDS = 1_000_000
+MAX_ENTRANTS = 2_000
 
 
 def as_list(specs: Spec | Iterable[Spec] | None) -> list[Spec]:

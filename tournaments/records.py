@@ -144,7 +144,7 @@ class Tie:
     tie_break: Literal["extra rounds", "seeding"] | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return attrs.asdict(self, filter=lambda field, _: field.name != "fixtures")
+        return attrs.asdict(self, recurse=False, filter=lambda field, _: field.name != "fixtures")
 
 
 def places_of(players: Sequence[PlayerResult]) -> tuple[int, ...]:

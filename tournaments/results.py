@@ -51,11 +51,12 @@ class Results:
 
     def matches(self, among: Sequence[int] | None = None) -> Iterator[MatchRecord]:
         """All the matches or those `among` some entrants, in the order that they were stored."""
+        found: Iterator[MatchRecord]
         if among:
             found = map(self.match, self._numbers_by_group[frozenset(among)])
-            return (match for match in found if match.fixture.round < self.settings.rounds)
-        is_current = self._current_fixtures()
-        return (match for match in self._select("") if is_current(match.fixture))
+        else:
+            found = self._select("")
+        return (match for match in found if self._is_current(match.fixture))
 
     def meet(self, group: Sequence[int]) -> bool:
         """Whether these entrants play each other, which in a gauntlet takes a challenger."""
@@ -108,6 +109,11 @@ class Results:
             for each in self._about.get("bracket", ())
         ]
 
+    @property
+    def specs(self) -> list[str]:
+        """The names, files and folders that the last run was told to enter."""
+        return list(self._about.get("specs", ()))
+
     # For the rest of this package
 
     def _schedule(self) -> Schedule:
@@ -119,7 +125,7 @@ class Results:
 
     def _current_outcomes(self) -> list[Outcome]:
         """Those of `matches`, which are much quicker to read."""
-        is_current = self._current_fixtures()
+        is_current = self._is_current
         return [each for fixture, each in self._outcomes.items() if is_current(fixture)]
 
     @functools.cached_property
@@ -129,7 +135,8 @@ class Results:
             found = map(layout.read_outcome, self._database.execute(layout.SELECT_MATCHES))
             return {each.fixture: each for each in found}
 
-    def _current_fixtures(self) -> Callable[[Fixture], bool]:
+    @functools.cached_property
+    def _is_current(self) -> Callable[[Fixture], bool]:
         """A test of whether a fixture is part of the tournament that was last run."""
         settings, entered = self.settings, set(self.entrants)
         if settings.format == "league":
@@ -154,6 +161,11 @@ class Results:
             numbers[frozenset(match.fixture.seats)].append(match.number)
         return numbers
 
+    def _forget_selection(self) -> None:
+        """Which matches are current must be worked out again."""
+        vars(self).pop("_is_current", None)
+        vars(self).pop("_numbers_by_group", None)
+
     def _read_about(self) -> None:
         with layout.guarded(self.path):
             (verdict,) = self._database.execute("PRAGMA quick_check(1)").fetchone()
@@ -172,6 +184,7 @@ class Results:
         with layout.guarded(self.path):
             rows = self._database.execute("SELECT * FROM entrants ORDER BY name")
             found = list(map(layout.read_entrant, rows))
+        self._forget_selection()
         self._all_entrants = {number: record for number, record, _ in found}
         self.entrants = {number: record for number, record, entered in found if entered}
         challengers = {number for number, each in self.entrants.items() if each.challenger}

@@ -36,6 +36,7 @@ class Store(Results):
         self._about = header("results", layout.FORMAT)
         if not is_new:
             self._read_about()
+            settings = attrs.evolve(settings, anchor=settings.anchor or self.settings.anchor)
             _require_same_terms(self.settings, settings, Path(self.path).parent)
             self._upgrade()
             self._read_entrants()
@@ -114,7 +115,8 @@ class Store(Results):
 
     def remember(self, key: str, value: Any) -> None:
         with self._transaction():
-            self._write_about(**{key: value})
+            self._write_about(**{key: json.loads(json.dumps(value))})
+        self._forget_selection()
 
     def _drop_doubtful_matches(self) -> None:
         for entrant, first in self._about.get("doubtful", {}).items():

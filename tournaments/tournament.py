@@ -1,15 +1,17 @@
 """A round robin, from finding its entrants to writing its table."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
 
-from aig.core.errors import AigError
+from aig.core.errors import AigError, unknown
 from aig.core.files import StrPath
 from aig.core.folders import claim_folder
 from aig.core.game import AnyGame
+from aig.core.options import require_whole
 from aig.core.registry import registered_agents
 from aig.core.text import plural
 from aig.entrants.entrant import Entrant
@@ -19,15 +21,19 @@ from aig.isolation.limits import DEFAULT_LIMITS, Limits
 from aig.tournaments.competition import open_competition
 from aig.tournaments.organiser import Progress
 from aig.tournaments.preparation import (
+    MAX_ENTRANTS,
     as_list,
     game_for,
     settings_for,
     with_move_time,
 )
 from aig.tournaments.records import TournamentSettings
+from aig.tournaments.schedules.league import League
 from aig.tournaments.standings import Table
+from aig.tournaments.store import Store
+from aig.usercode.loader import split_name
 
-MAX_ENTRANTS = 2_000
+MAX_BUDGET = 100_000_000
 
 
 @attrs.frozen
@@ -59,27 +65,70 @@ def round_robin(
     on_skip: Callable[[str, str], None] = lambda path, reason: None,
     seats: int | None = None,
     move_time: float | None = None,
+    budget: int | None = None,
+    anchor: str | None = None,
 ) -> Tournament:
     """Let all entrants meet, or each play alone in a solo game, and rate them.
 
     Without entrants, the registered agents play. Those in `gauntlet` play all the others, who do
     not meet. Results go into the folder `out`, or a new one under `runs/`, and only the matches
-    that it lacks are played.
+    that it lacks are played. With a `budget`, there are no rounds: up to so many more matches are
+    played where they tell most. The rating of the entrant called `anchor` is held at 1500.
     """
     specs, gauntlet = as_list(entrants), as_list(gauntlet)
     game, limits = game_for(game, [*specs, *gauntlet]), with_move_time(limits, move_time)
     enforced = None if in_process else limits
     settings = settings_for(game, rounds, seed, enforced, seats)
+    settings = attrs.evolve(settings, anchor=anchor)
+    if budget is not None:
+        _require_fitting_budget(budget, settings, bool(gauntlet))
+        settings = attrs.evolve(settings, format="league")
     with claim_folder(out, game.name) as folder, open_isolation():
         field, challengers = _field(game, specs, gauntlet, enforced, on_skip)
         _require_fitting_field(len(field), settings, bool(challengers))
+        if anchor is not None and anchor not in (names := [each.name for each in field]):
+            raise unknown("anchor", anchor, names)
         with open_competition(
             game, field, settings, limits, folder, jobs, scheduler, challengers
         ) as competition:
-            competition.play(competition.store.schedule(), on_progress)
+            store = competition.store
+            store.remember("specs", _portable([*gauntlet, *specs]))
+            competition.play(
+                _league(store, budget) if budget is not None else store.schedule(), on_progress
+            )
+            store.remember("unfinished league", None)
             table = competition.publish()
     fields = attrs.asdict(table, recurse=False)
     return Tournament(**fields, played=competition.played, frames=competition.frames, folder=folder)
+
+
+def _league(store: Store, budget: int) -> League:
+    """The schedule of this run. If the same run was stopped, it is that one's, which so resumes."""
+    run = {"budget": budget, "entrants": list(store.entrants)}
+    stopped = store.recall("unfinished league") or {}
+    unused_round = 1 + max((fixture.round for fixture in store.outcomes), default=-1)
+    first_round = stopped["first round"] if run.items() <= stopped.items() else unused_round
+    store.remember("unfinished league", run | {"first round": first_round})
+    earlier = [each for each in store._current_outcomes() if each.fixture.round < first_round]
+    return League(store.settings, list(store.entrants), earlier, first_round, budget)
+
+
+def _portable(specs: Sequence[Spec]) -> list[str]:
+    """Specs that mean the same from any working directory. A class cannot be kept."""
+    texts = [os.fspath(each) for each in specs if not isinstance(each, type)]
+    return [str(Path(it).absolute()) if Path(split_name(it)[0]).exists() else it for it in texts]
+
+
+def _require_fitting_budget(budget: int, settings: TournamentSettings, is_gauntlet: bool) -> None:
+    if is_gauntlet or settings.is_solo:
+        kind = "a gauntlet" if is_gauntlet else "a solo game"
+        raise AigError(
+            f"A budget chooses whom each entrant meets, which {kind} leaves no choice in. Without"
+            " one, a run still plays only the matches of new and changed entrants."
+        )
+    require_whole("budget", budget, 0, MAX_BUDGET)
+    if 0 < budget < (least := len(settings.sides) * len(settings.scenarios)):
+        raise AigError(f"A budget of {budget} is too small: one meeting is {least} matches.")
 
 
 def _field(

@@ -95,4 +95,9 @@ def progress_bar(title: str, shown: bool = True) -> Iterator[Callable[[int, int]
         disable=not (shown and sys.stderr.isatty()),
     ) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        try:
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        except KeyboardInterrupt as stop:
+            bar.stop()
+            note("\n".join(getattr(stop, "__notes__", [])))  # how to resume
+            raise

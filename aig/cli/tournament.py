@@ -37,6 +37,13 @@ def tournament(
         list[str] | None,
         Option(metavar="ENTRANT", help="Play only this one against the others. May be repeated."),
     ] = None,
+    budget: Annotated[
+        int | None,
+        Option(metavar="MATCHES", help="In place of rounds, play up to so many more matches."),
+    ] = None,
+    anchor: Annotated[
+        str | None, Option(metavar="NAME", help="Hold this entrant's rating at 1500.")
+    ] = None,
     settings: options.Settings = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
@@ -55,29 +62,26 @@ def tournament(
     from aig.tournaments import round_robin
     from aig.usercode.games import load_game
 
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), progress_bar("Playing", not in_process) as bar:
         game = load_game(game_name, settings or [])
         note_choice_of_seats(game, seats)
-        try:
-            with progress_bar("Playing", shown=not in_process) as on_progress:
-                result = round_robin(
-                    game,
-                    specs or [],
-                    rounds=rounds,
-                    seed=seed,
-                    gauntlet=gauntlet,
-                    out=out,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    limits=Limits(load_time, clock, increment, memory, move_time),
-                    in_process=in_process,
-                    on_progress=on_progress,
-                    on_skip=note_skipped,
-                    seats=seats,
-                )
-        except KeyboardInterrupt as stop:
-            note("\n".join(getattr(stop, "__notes__", [])))
-            raise
+        result = round_robin(
+            game,
+            specs or [],
+            rounds=rounds,
+            seed=seed,
+            gauntlet=gauntlet,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            limits=Limits(load_time, clock, increment, memory, move_time),
+            in_process=in_process,
+            on_progress=bar,
+            on_skip=note_skipped,
+            seats=seats,
+            budget=budget,
+            anchor=anchor,
+        )
     if as_json:
         say_json(result.to_json())
     else:

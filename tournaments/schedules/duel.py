@@ -1,16 +1,13 @@
 """Two entrants play until it is known whether the first is the stronger."""
 
-import itertools
 import statistics
 
 from aig.tournaments.records import (
     Fixture,
     Outcome,
     TournamentSettings,
-    points,
-    side_places,
-    solo_places,
 )
+from aig.tournaments.schedules.meetings import compare, meeting
 from aig.tournaments.schedules.series import SeriesSchedule, blocks
 from aig.tournaments.sequential import SequentialTest, Verdict
 
@@ -41,7 +38,7 @@ class DuelSchedule(SeriesSchedule):
         self._unheard.remove(outcome.fixture)
         if self._unheard:
             return
-        latest = self._compare()
+        latest = compare(self._pair, list(self._latest.values()), self._settings)
         self.meetings += latest
         verdict = self._test.add(statistics.fmean(0.5 if it is None else it for it in latest))
         self._unheard = self._fixtures_of(self._test.rounds)
@@ -52,23 +49,4 @@ class DuelSchedule(SeriesSchedule):
 
     def _fixtures_of(self, round: int) -> list[Fixture]:
         """Those of a round that must be played. One that repeats itself counts unplayed."""
-        return list(filter(self.wants, self._round(itertools.chain(*self._blocks), round)))
-
-    def _compare(self) -> list[float | None]:
-        (first, second), sides = self._pair, self._settings.sides
-        if self._settings.is_solo:
-            return [self._compare_alone(scenario) for scenario in self._settings.scenarios]
-        found = []
-        for outcome in self._latest.values():
-            entrants = [outcome.fixture.seats[side[0]] for side in sides]
-            placed = list(zip(entrants, side_places(outcome.places, sides), strict=True))
-            found += [
-                points(place, other_place)
-                for (entrant, place), (other, other_place) in itertools.permutations(placed, 2)
-                if (entrant, other) == (first, second)
-            ]
-        return found
-
-    def _compare_alone(self, scenario: str) -> float | None:
-        seats = self._settings.seats
-        return points(*solo_places([self._latest[(it,) * seats, scenario] for it in self._pair]))
+        return list(filter(self.wants, meeting(self._pair, round, self._settings)))

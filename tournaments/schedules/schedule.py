@@ -16,7 +16,7 @@ class Schedule(ABC):
     """
 
     total: int
-    """The most fixtures that it will give."""
+    """How many fixtures it expects to give, for a progress bar."""
 
     @abstractmethod
     def next(self) -> Fixture | None:

@@ -1,13 +1,12 @@
 """Formats in which the same entrants meet again in every round."""
 
-import functools
 import itertools
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from aig.core.result import FaultKind
-from aig.core.sides import Sides, by_seat
 from aig.tournaments.records import FORFEIT, Fixture, Outcome, TournamentSettings
+from aig.tournaments.schedules.meetings import Group, fixtures_of, seatings
 from aig.tournaments.schedules.schedule import Schedule
 
 TIMEOUTS_IN_A_ROW = 2
@@ -18,9 +17,6 @@ MIN_ROUNDS, MIN_REPEATS = 3, 6
 """A series with users' code in it is taken to repeat itself once so many rounds have been played,
 and so many matches have gone move for move as in the first round, and none has differed."""
 
-Group = tuple[int, ...]
-"""The numbers of two entrants or, in a solo game, of one."""
-
 
 def blocks(entrants: Sequence[int], size: int) -> Iterator[list[Group]]:
     """Every pair of entrants or, with a `size` of 1, every entrant."""
@@ -29,16 +25,6 @@ def blocks(entrants: Sequence[int], size: int) -> Iterator[list[Group]]:
         yield list(itertools.combinations(group, size))
         for other in groups[index + 1 :] if size == 2 else ():
             yield list(itertools.product(group, other))
-
-
-@functools.cache
-def _seatings(sides: Sides) -> list[tuple[int, ...]]:
-    """Which of a group sits where. Each plays each side, while the other fills all the rest."""
-    if len(sides) == 1:
-        return [by_seat(sides, [0])]
-    places = range(len(sides))
-    orders = [[one if it == own else 1 - one for it in places] for one in (0, 1) for own in places]
-    return list(dict.fromkeys(by_seat(sides, order) for order in orders))
 
 
 class _Series:
@@ -87,8 +73,7 @@ class SeriesSchedule(Schedule):
     def __init__(self, settings: TournamentSettings, groups: Iterable[list[Group]]) -> None:
         """`groups` come in blocks. One block's series are played to the end before the next's."""
         self._settings, self._blocks = settings, list(groups)
-        self._seatings = _seatings(settings.sides)
-        matches_a_round = len(self._seatings) * len(settings.scenarios)
+        matches_a_round = len(seatings(settings.sides)) * len(settings.scenarios)
         self.total = sum(map(len, self._blocks)) * matches_a_round * settings.rounds
         self._series: dict[frozenset[int], _Series] = {}
         self._fixtures = self._all_fixtures()
@@ -112,18 +97,10 @@ class SeriesSchedule(Schedule):
         series = self._series.get(frozenset(fixture.seats))
         return series.barred if series else ()
 
-    def _round(self, groups: Iterable[Group], round: int) -> list[Fixture]:
-        return [
-            Fixture(tuple(group[member] for member in seating), scenario, round)
-            for group in groups
-            for scenario in self._settings.scenarios
-            for seating in self._seatings
-        ]
-
     def _all_fixtures(self) -> Iterator[Fixture]:
         for block in self._blocks:
             for round in range(self._settings.rounds):
-                fixtures = self._round(block, round)
+                fixtures = fixtures_of(block, round, self._settings)
                 if round and not any(map(self.wants, fixtures)):
                     break
                 yield from fixtures

@@ -1,0 +1,137 @@
+"""`aig knockout`"""
+
+import contextlib
+import itertools
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from aig.cli import options
+from aig.cli.terminal import note, note_skipped, progress_bar, say, say_json, say_table
+from aig.core.game import AnyGame
+from aig.core.result import MatchResult
+from aig.core.text import printable
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from aig.tournaments import Knockout, Tie
+
+_TIE_BREAKS = {"extra rounds": "after extra rounds", "seeding": "as the better seed", None: ""}
+
+
+def knockout(
+    game_name: options.GameName,
+    specs: Annotated[
+        list[str] | None,
+        Argument(metavar="[ENTRANT...]", help="Names, files or folders, the best seed first."),
+    ] = None,
+    league: Annotated[
+        Path | None,
+        Option("--from", metavar="DIR", help="Take the entrants and their seeds from this table."),
+    ] = None,
+    top: Annotated[int | None, Option(metavar="N", help="Enter only the best N seeds.")] = None,
+    rounds: Annotated[int, Option(metavar="N", help="The rounds in each tie.")] = 3,
+    watch: Annotated[bool, Option("--watch", help="Show a match of each tie, in turn.")] = False,
+    settings: options.Settings = None,
+    seats: options.Seats = None,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    jobs: options.JobCount = None,
+    scheduler: options.Scheduler = None,
+    load_time: options.LoadTime = DEFAULT_LIMITS.load,
+    clock: options.Clock = DEFAULT_LIMITS.clock,
+    increment: options.Increment = DEFAULT_LIMITS.increment,
+    move_time: options.MoveTime = None,
+    memory: options.Memory = DEFAULT_LIMITS.memory,
+    in_process: options.InProcess = False,
+    as_json: options.Json = False,
+) -> None:
+    """Play a seeded bracket, in which the loser of each tie goes out.
+
+    A level tie plays up to five more rounds, until one leads. Then the better seed goes through.
+    """
+    from aig import tournaments
+
+    if watch:
+        from aig.display.window import require_display
+
+        require_display("Leave out --watch, and open report.html afterwards.")
+    with contextlib.redirect_stdout(sys.stderr), progress_bar("Playing", not in_process) as bar:
+        game = _game(game_name, settings, league)
+        result = tournaments.knockout(
+            game,
+            specs or [],
+            from_=league,
+            top=top,
+            rounds=rounds,
+            seed=seed,
+            seats=seats,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            limits=Limits(load_time, clock, increment, memory, move_time),
+            in_process=in_process,
+            on_progress=bar,
+            on_skip=note_skipped,
+        )
+    if watch:  # first, so that the terminal gives nothing away
+        _watch(result, game)
+    if as_json:
+        say_json(result.to_json())
+    else:
+        _show(result)
+    sys.stdout.flush()
+    note(f"\nThe results and report.html are in {result.folder}")
+
+
+def _game(name: str, settings: list[str] | None, league: Path | None) -> AnyGame:
+    """A final is played with its league's options, unless it is given others."""
+    from aig.tournaments import open_results
+    from aig.usercode.games import load_game, rebuild_game
+
+    game = load_game(name, settings or [])
+    if league and not settings:
+        with open_results(league) as results:
+            if results.settings.game["name"] == game.name:
+                return rebuild_game(results.settings.game, name)
+    return game
+
+
+def _show(result: "Knockout") -> None:
+    seeds = {name: seed for seed, name in enumerate(result.seeds, start=1)}
+
+    def row(tie: "Tie") -> list[str]:
+        sides = sorted(zip(tie.names, tie.points, strict=True), key=lambda it: it[0] != tie.winner)
+        winner, loser = (f"{name} ({seeds[name]})" for name, _ in sides)
+        score = " to ".join(f"{points:g}" for _, points in sides)
+        return [f"  {winner}", "beat", loser, score, _TIE_BREAKS[tie.tie_break]]
+
+    if result.byes:
+        say(f"Byes: {printable(', '.join(result.byes))}\n")
+    for stage, ties in itertools.groupby(result.ties, key=lambda tie: tie.stage):
+        say(stage.capitalize())
+        say_table([], map(row, ties))
+    say(f"\n{printable(result.winner)} wins.")
+
+
+def _watch(result: "Knockout", game: AnyGame) -> None:
+    from aig.display.viewer import Viewer
+    from aig.tournaments import open_results
+
+    with open_results(result.folder) as results:
+        matches = {match.fixture: match for match in results.matches()}
+        replays = []
+        for tie in result.ties:
+            played = [matches[fixture] for fixture in reversed(tie.fixtures)]
+            won = (it for it in played if _winner_of(it.result) == tie.winner and it.result.frames)
+            replays.append(results.replay(next(won, played[0]), game))
+    with Viewer() as viewer:
+        viewer.replay(replays)
+
+
+def _winner_of(result: MatchResult) -> str:
+    """The name of whoever won a match or, in a solo game, played it."""
+    seat = 0 if len(result.players) == 1 else result.winner
+    return "" if seat is None else result.players[seat].name

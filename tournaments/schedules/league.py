@@ -1,0 +1,175 @@
+"""A budget of matches, spent where they tell most about the table."""
+
+import bisect
+import heapq
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from aig.core.seeds import derive_seed
+from aig.core.sides import by_seat
+from aig.tournaments.ratings import strengths_of
+from aig.tournaments.records import Fixture, Outcome, TournamentSettings
+from aig.tournaments.rounds import evidence_of
+from aig.tournaments.schedules.series import MIN_ROUNDS
+from aig.tournaments.schedules.stages import StagedSchedule
+
+_SMALLEST_STAGE, _GROWTH = 16, 0.15
+"""Ratings are fitted again after so many matches, or this share of all so far if that is more."""
+_NEIGHBOURS = 12
+"""How many entrants on either side in the table are considered as rivals."""
+_REMATCH_COST = 0.5
+"""Each earlier meeting makes a rival as poor a choice as one that is this far off, in log odds."""
+_PRIOR, _INFORMATION = 0.25, 0.2
+"""The precision of a newcomer's strength, and about what each match adds to it."""
+
+Table = tuple[int, ...]
+"""Entrants that play each other, by their places in the list of entrants."""
+
+
+class League(StagedSchedule):
+    """Those who have played least go first, and meet those whose rating is nearest to theirs.
+
+    For that, each rating is blurred by its own uncertainty, so a newcomer tries rivals all over the
+    table. Every round has a new seed and holds no entrant twice, so the intervals stay honest.
+    """
+
+    def __init__(
+        self,
+        settings: TournamentSettings,
+        entrants: Sequence[int],
+        earlier: Sequence[Outcome],
+        first_round: int,
+        budget: int,
+    ) -> None:
+        super().__init__()
+        self.total = budget
+        self._settings, self._entrants = settings, entrants
+        self._index = {number: place for place, number in enumerate(entrants)}
+        self._earlier, self._round = earlier, first_round
+        self._matches_a_table = len(settings.sides) * len(settings.scenarios)
+
+    def _plan(self) -> Iterator[Sequence[Fixture]]:
+        left = self.total // self._matches_a_table
+        while left:
+            known = [*self._earlier, *self._heard.values()]
+            wanted = max(_SMALLEST_STAGE, _GROWTH * len(known)) / self._matches_a_table
+            fixtures = self._stage(known, min(math.ceil(wanted), left))
+            if not fixtures:
+                return
+            left -= len(fixtures) // self._matches_a_table
+            yield fixtures
+
+    def _stage(self, known: Sequence[Outcome], tables: int) -> list[Fixture]:
+        strengths = strengths_of(evidence_of(known, self._settings, self._index)).tolist()
+        draw = _Draw(known, self._index, self._settings, strengths)
+        fixtures: list[Fixture] = []
+        while tables:
+            rng = random.Random(derive_seed(self._settings.seed, "league", self._round))
+            if not (dealt := draw.round(rng, tables)):
+                break
+            fixtures += [fixture for table in dealt for fixture in self._fixtures(table)]
+            tables -= len(dealt)
+            self._round += 1
+        return fixtures
+
+    def _fixtures(self, table: Table) -> Iterator[Fixture]:
+        """Every scenario, with everyone on every side."""
+        settings, numbers = self._settings, [self._entrants[place] for place in table]
+        for scenario in settings.scenarios:
+            for turn in range(len(table)):
+                seats = by_seat(settings.sides, numbers[turn:] + numbers[:turn])
+                yield Fixture(seats, scenario, self._round)
+
+
+class _Draw:
+    """Deals the rounds of one stage, and keeps count of who has played whom."""
+
+    def __init__(
+        self,
+        known: Sequence[Outcome],
+        index: dict[int, int],
+        settings: TournamentSettings,
+        strengths: Sequence[float],
+    ) -> None:
+        self._strengths, self._size = strengths, len(settings.sides)
+        self._matches_a_table = self._size * len(settings.scenarios)
+        self._played = [0] * len(index)
+        self._met: Counter[tuple[int, int]] = Counter()
+        for outcome in known:
+            self._count([index[number] for number in set(outcome.fixture.seats)], 1)
+        self._exhausted = {
+            frozenset(index[number] for number in group) for group in _repeating(known)
+        }
+
+    def round(self, rng: random.Random, most: int) -> list[Table]:
+        """Tables for those who have played least. There are none if no match would tell more."""
+        blurred = [
+            rng.gauss(strength, 1 / math.sqrt(_PRIOR + _INFORMATION * played))
+            for strength, played in zip(self._strengths, self._played, strict=True)
+        ]
+        free = sorted((strength, place) for place, strength in enumerate(blurred))
+        queue = sorted(range(len(blurred)), key=lambda place: (self._played[place], rng.random()))
+        tables: list[Table] = []
+        seated: set[int] = set()
+        enough = math.inf
+        for first in queue:
+            if first in seated:
+                continue
+            if len(tables) == most or self._played[first] > enough:
+                break
+            if table := self._table(first, blurred, free, rng):
+                enough = min(enough, 1.25 * self._played[first] + self._matches_a_table - 1)
+                tables.append(table)
+                seated.update(table)
+                self._count(table, self._matches_a_table)
+                for place in table:
+                    del free[bisect.bisect_left(free, (blurred[place], place))]
+        return tables
+
+    def _table(
+        self,
+        first: int,
+        blurred: Sequence[float],
+        free: list[tuple[float, int]],
+        rng: random.Random,
+    ) -> Table | None:
+        def cost(rival: int) -> float:
+            meetings = self._met[first, rival] / self._matches_a_table
+            return abs(blurred[rival] - blurred[first]) + _REMATCH_COST * meetings
+
+        middle, reach = bisect.bisect_left(free, (blurred[first], first)), _NEIGHBOURS + self._size
+        near = [place for _, place in free[max(middle - reach, 0) : middle + reach + 1]]
+        rivals = [it for it in near if it != first and {first, it} not in self._exhausted]
+        table = [first, *heapq.nsmallest(self._size - 1, rivals, key=cost)]
+        rng.shuffle(table)
+        return tuple(table) if len(table) == self._size else None
+
+    def _count(self, table: Sequence[int], matches: int) -> None:
+        for place in table:
+            self._played[place] += matches
+            for rival in table:
+                self._met[place, rival] += matches
+
+
+def _repeating(known: Sequence[Outcome]) -> set[frozenset[int]]:
+    """The groups whose matches nothing is seen to affect, so that another would tell nothing."""
+    transcripts: dict[object, str] = {}
+    rounds: dict[frozenset[int], set[int]] = {}
+    varying, unsure = set(), set()
+    for each in known:
+        group = frozenset(each.fixture.seats)
+        rounds.setdefault(group, set()).add(each.fixture.round)
+        if (
+            each.seeded
+            or transcripts.setdefault(each.fixture[:2], each.transcript) != each.transcript
+        ):
+            varying.add(group)
+        if each.seeded is None:
+            unsure.add(group)
+    return {
+        group
+        for group in rounds.keys() - varying
+        if group not in unsure or len(rounds[group]) > MIN_ROUNDS
+    }
