@@ -17,8 +17,8 @@ from aig.agents.neural.picture import network_scene
 from aig.core.errors import AigError
 from aig.core.replays.words import frame_seconds
 from aig.core.scene import Scene
-from aig.display.painter import Inset, paint_notes
-from aig.display.panels import Layout
+from aig.display.painter import StillPainter, paint_notes
+from aig.display.panels import Panes
 from aig.display.viewer import Viewer
 from aig.entrants.match import Match
 from aig.usercode.pickling import Pickled
@@ -35,7 +35,7 @@ class _Gallery(Viewer):
     def __init__(self, post: deque[Pickled]) -> None:
         super().__init__()
         self._post = post
-        self._network, self._curve = Inset(), Inset()
+        self._network, self._curve = StillPainter(), StillPainter()
 
     def run(self) -> None:
         while not (self._post or self.window.closed):
@@ -88,14 +88,14 @@ class _Gallery(Viewer):
         where = f"{game.name} {game.scenario}".strip()
         return f"{where}: {who} of generation {then:,}, while training has reached {now:,}"
 
-    def annotate(self, layout: Layout) -> None:
-        paint_notes(layout.picture, [f"generation {self._shown.record.generation:,}"], bottom=True)
-        if layout.side:
-            width, height = layout.side.get_size()
+    def annotate(self, panes: Panes) -> None:
+        paint_notes(panes.picture, [f"generation {self._shown.record.generation:,}"], bottom=True)
+        if panes.side:
+            width, height = panes.side.get_size()
             split = round(0.54 * height)
-            self._network.paint(layout.side.subsurface(0, 0, width, split), self._leading_network())
+            self._network.paint(panes.side.subsurface(0, 0, width, split), self._leading_network())
             self._curve.paint(
-                layout.side.subsurface(0, split, width, height - split), self._news.curve
+                panes.side.subsurface(0, split, width, height - split), self._news.curve
             )
 
     def _leading_network(self) -> Scene:

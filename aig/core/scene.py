@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Point = tuple[float, float]
+Corner = Literal["top left", "top right", "bottom left", "bottom right"]
 
 BACKGROUND = "#10141f"
 SURFACE = "#1b2233"
@@ -15,7 +16,10 @@ INK = "#e8ecf4"
 GOOD = "#4ade80"
 BAD = "#f87171"
 GOLD = "#facc15"
-_SEAT_COLOURS = ("#38bdf8", "#fb923c", "#c084fc", "#4ade80", "#f472b6", "#facc15", "#2dd4bf")
+_SEAT_COLOURS = (
+    *("#38bdf8", "#fb923c", "#c084fc", "#4ade80", "#f472b6", "#facc15"),
+    *("#2dd4bf", "#ef4444", "#f1f5f9", "#6376ff", "#bef264", "#c4a484"),
+)
 
 
 def seat_colour(seat: int) -> str:
@@ -72,6 +76,16 @@ class Text(NamedTuple):
 Shape = Rect | Circle | Line | Polygon | Text
 
 
+class Inset(NamedTuple):
+    """A small scene in a corner of the picture, such as a map. It does not move with the camera."""
+
+    scene: "Scene"
+    """A translucent background lets the picture show through. Its notes and insets are ignored."""
+    corner: Corner
+    height: float
+    """As a share of the height of what the camera sees. The width follows from its scene."""
+
+
 class Scene(NamedTuple):
     """Shapes, drawn in order, over a backdrop."""
 
@@ -84,6 +98,7 @@ class Scene(NamedTuple):
     notes: Sequence[str] = ()
     """Lines for the top left corner, which do not move with the camera."""
     background: str = BACKGROUND
+    insets: Sequence[Inset] = ()
 
     @property
     def view(self) -> Box:

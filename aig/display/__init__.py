@@ -8,7 +8,7 @@ from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.system import GameSystem
 
-__all__ = ["save_gif", "save_picture", "watch"]
+__all__ = ["picture_bytes", "save_gif", "save_picture", "watch"]
 
 
 def watch(match: GameSystem | Replay) -> MatchResult:
@@ -20,6 +20,13 @@ def watch(match: GameSystem | Replay) -> MatchResult:
             return viewer.watch(match)
         viewer.replay([match])
         return match.result
+
+
+def picture_bytes(scene: Scene, width: int = 640) -> bytes:
+    """A scene as the content of a PNG file, as a notebook wants it."""
+    from aig.display import pictures
+
+    return pictures.picture_bytes(scene, width)
 
 
 def save_picture(scene: Scene, path: StrPath, width: int = 1200) -> None:

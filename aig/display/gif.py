@@ -1,5 +1,6 @@
 """Replays as animated GIFs."""
 
+import functools
 import io
 import itertools
 from collections.abc import Iterator, Sequence
@@ -14,14 +15,18 @@ from aig.core.options import require_between
 from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Replay
 from aig.core.replays.words import frame_seconds
+from aig.display.backend import pygame
 from aig.display.painter import Painter
-from aig.display.pictures import photograph, size_for
+from aig.display.panels import needs_line_up, paint_strip
+from aig.display.pictures import fine_picture, size_for
 
 MAX_PIXELS = 400_000_000
 """In all pictures together: each takes a byte of memory until the file is written."""
-_EXACT_COLOURS, _OTHER_COLOURS = 12, 51
+_EXACT_COLOURS, _OTHER_COLOURS = 24, 71
 _ENDING_MS = 1200
 _SAMPLES = 8
+_STRIP = 0.08
+"""The height of the line-up under the picture, as a share of the width."""
 
 
 class _Shot(NamedTuple):
@@ -47,17 +52,19 @@ def save_gif(
         raise AigError(f"Cannot draw to {path}: there is no replay to draw.")
     playbacks = [Playback(replay) for replay in replays]
     shots = [shot for each in playbacks for shot in _shots(each, fps, speed, start, stop)]
-    size = max(size_for(each.scene(), width) for each in playbacks)
+    width, height = max(size_for(each.scene(), width) for each in playbacks)
+    strip = round(_STRIP * width) if any(map(needs_line_up, playbacks)) else 0
+    size = width, height + strip
     if len(shots) * size[0] * size[1] > MAX_PIXELS:
         raise AigError(
             f"That GIF would have {len(shots):,} pictures of {size[0]} by {size[1]}, which is too"
             " large. Raise its speed, lower its width, or start and stop it at other frames."
         )
     samples = [*shots[:: len(shots) // _SAMPLES + 1], shots[-1]]
-    palette = _palette(list(_photographs(samples, size)))
+    palette = _palette(list(_photographs(samples, size, strip)))
     first, *rest = (
         each.quantize(palette=palette, dither=Image.Dither.NONE)
-        for each in _photographs(shots, size)
+        for each in _photographs(shots, size, strip)
     )
     durations = [shot.milliseconds for shot in shots] if rest else shots[0].milliseconds
     content = io.BytesIO()
@@ -80,11 +87,22 @@ def _shots(
     yield _Shot(playback, stop, max(milliseconds, _ENDING_MS if stop == playback.last else 0))
 
 
-def _photographs(shots: Sequence[_Shot], size: tuple[int, int]) -> Iterator[Image.Image]:
+def _photographs(
+    shots: Sequence[_Shot], size: tuple[int, int], strip: int
+) -> Iterator[Image.Image]:
     painter = Painter()
     for playback, frame, _ in shots:
         playback.seek(frame)
-        yield photograph(painter, playback.scene(), size)
+        yield fine_picture(size, functools.partial(_paint, painter, playback, strip / size[1]))
+
+
+def _paint(painter: Painter, playback: Playback, share: float, surface: pygame.Surface) -> None:
+    """The scene and, on the lowest `share` of the surface, who plays or at last who has won."""
+    width, height = surface.get_size()
+    top = round(height * (1 - share))
+    painter.paint(surface.subsurface(0, 0, width, top), playback.scene())
+    if top < height:
+        paint_strip(surface.subsurface(0, top, width, height - top), playback)
 
 
 def _palette(pictures: Sequence[Image.Image]) -> Image.Image:

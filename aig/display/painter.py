@@ -1,44 +1,59 @@
 """A whole scene on a surface."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import get_args
 
-from aig.core.scene import SURFACE, Box, Rect, Scene, Shape
+from aig.core.errors import AigError, unknown
+from aig.core.scene import SURFACE, Box, Corner, Inset, Rect, Scene, Shape
 from aig.display.backend import pygame
 from aig.display.lettering import rgba, shortened, width_of, write
-from aig.display.shapes import Lens, draw
+from aig.display.shapes import Lens, draw, extent
 
 _TILE = 256
 _MAX_TILES = 400
+_INSET_MARGIN, _INSET_ROUNDING = 0.02, 0.015
+"""As shares of the height of what the camera sees."""
 PIXELS = Lens(1, 0, 0)
 """For drawing in pixels, where y is minus the distance from the top."""
 
 
 class Painter:
-    """Draws one scene after another, and keeps their backdrop while it stays the same.
-
-    The backdrop is kept as tiles, so that a camera can move over a large one.
-    """
+    """Draws one scene after another, and keeps their backdrops while those stay the same."""
 
     def __init__(self) -> None:
-        self._kept: tuple[Sequence[Shape], str, float] | None = None
-        self._tiles: dict[tuple[int, int], pygame.Surface] = {}
+        self._backdrop = _Backdrop()
+        self._inset_backdrops: dict[int, _Backdrop] = defaultdict(_Backdrop)
 
     def paint(self, surface: pygame.Surface, scene: Scene, whole: bool = False) -> None:
         """Fill a surface with what the camera sees or, if `whole`, with all of the scene."""
-        box = scene.bounds if whole else scene.view
-        lens = Lens.fitting(Box(*box), surface.get_size())
-        self._paint_backdrop(surface, scene, lens)
+        size, view = surface.get_size(), scene.view
+        lens = Lens.fitting(Box(*scene.bounds) if whole else view, size)
+        self._backdrop.paint(surface, scene, lens)
         for shape in scene.shapes:
             draw(surface, shape, lens)
+        view_height = (view.top - view.bottom) * Lens.fitting(view, size).scale
+        for index, inset in enumerate(scene.insets):
+            _paint_inset(surface, inset, view_height, self._inset_backdrops[index])
         paint_notes(surface, scene.notes)
 
-    def _paint_backdrop(self, surface: pygame.Surface, scene: Scene, lens: Lens) -> None:
+
+class _Backdrop:
+    """A scene's background and backdrop, kept as tiles, so that a camera can move over them."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[Sequence[Shape], str, float] | None = None
+        self._extents: list[Box] = []
+        self._tiles: dict[tuple[int, int], pygame.Surface] = {}
+
+    def paint(self, surface: pygame.Surface, scene: Scene, lens: Lens) -> None:
         wanted = (tuple(scene.backdrop), scene.background, lens.scale)
         if wanted != self._kept or not scene.backdrop:
             # Tiles would be wasted on a single picture, or while a camera zooms.
             self._kept = wanted
+            self._extents = [extent(shape) for shape in scene.backdrop]
             self._tiles.clear()
-            _paint_backdrop(surface, scene, lens)
+            self._draw(surface, scene, lens)
             return
         left, top = int(lens.x), int(lens.y)
         width, height = surface.get_size()
@@ -53,13 +68,47 @@ class Painter:
                 del self._tiles[next(iter(self._tiles))]
             double = 2 * _TILE
             sheet = pygame.Surface((double, double), depth=32)
-            _paint_backdrop(sheet, scene, Lens(2 * scale, -column * double, -row * double))
+            self._draw(sheet, scene, Lens(2 * scale, -column * double, -row * double))
             self._tiles[column, row] = pygame.transform.smoothscale(sheet, (_TILE, _TILE))
         return self._tiles[column, row]
 
+    def _draw(self, surface: pygame.Surface, scene: Scene, lens: Lens) -> None:
+        surface.fill(rgba(scene.background))
+        left, bottom, right, top = lens.seen(surface.get_size())
+        for shape, box in zip(scene.backdrop, self._extents, strict=True):
+            if box.left < right and left < box.right and box.bottom < top and bottom < box.top:
+                draw(surface, shape, lens)
 
-class Inset:
-    """A scene that seldom changes, drawn finely and only when it does."""
+
+def _paint_inset(
+    surface: pygame.Surface, inset: Inset, view_height: float, backdrop: _Backdrop
+) -> None:
+    if inset.corner not in get_args(Corner):
+        raise unknown("corner", inset.corner, get_args(Corner))
+    if not 0 < inset.height <= 1:
+        raise AigError(f"An inset's height is a share from 0 to 1, not {inset.height!r}.")
+    scene, view = inset.scene, inset.scene.view
+    height = max(round(inset.height * view_height), 1)
+    scale = Lens.fitting(view, (surface.get_width(), height)).scale
+    size = max(round((view.right - view.left) * scale), 1), height
+
+    sheet, lens = pygame.Surface(size, depth=32), Lens.fitting(view, size)
+    backdrop.paint(sheet, scene, lens)
+    for shape in scene.shapes:
+        draw(sheet, shape, lens)
+    card = pygame.Surface(size, pygame.SRCALPHA)
+    opacity, rounding = rgba(scene.background)[3], round(_INSET_ROUNDING * view_height)
+    pygame.draw.rect(card, (0, 0, 0, opacity), card.get_rect(), border_radius=rounding)
+    card.blit(sheet, (0, 0), special_flags=pygame.BLEND_RGB_ADD)
+
+    margin = round(_INSET_MARGIN * view_height)
+    within = surface.get_rect().inflate(-2 * margin, -2 * margin)
+    corner = inset.corner.replace(" ", "")  # as pygame names those of a rectangle
+    surface.blit(card, card.get_rect(**{corner: getattr(within, corner)}))
+
+
+class StillPainter:
+    """Draws a scene that seldom changes: finely, and only when it does."""
 
     def __init__(self) -> None:
         self._scene: Scene | None = None
@@ -72,12 +121,6 @@ class Inset:
             Painter().paint(sheet, scene)
             self._scene, self._picture = scene, pygame.transform.smoothscale(sheet, size)
         surface.blit(self._picture, (0, 0))
-
-
-def _paint_backdrop(surface: pygame.Surface, scene: Scene, lens: Lens) -> None:
-    surface.fill(rgba(scene.background))
-    for shape in scene.backdrop:
-        draw(surface, shape, lens)
 
 
 def paint_notes(surface: pygame.Surface, notes: Sequence[str], bottom: bool = False) -> None:

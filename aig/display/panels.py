@@ -1,43 +1,49 @@
-"""What the window shows around a scene: the players, the log, the bar and banners."""
+"""What the window shows around a scene: the players, the log, the strip and the bar."""
 
 import math
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from aig.core.game import AnyGame
 from aig.core.replays.playback import Playback
-from aig.core.replays.words import command_words, score_words
+from aig.core.replays.words import command_words, score_words, verdict
 from aig.core.scene import BACKGROUND, BAD, GOLD, INK, MUTED, SURFACE, Circle, Rect, seat_colour
+from aig.core.sides import sides_of
 from aig.display.backend import pygame
 from aig.display.lettering import shortened, width_of, write
 from aig.display.painter import PIXELS
 from aig.display.shapes import draw
-from aig.display.stage import Stage
+from aig.display.stage import Live, Stage
 
 FAINT = "#9aa7c2"
-_MOST_PLAYERS = 5
+_MOST_PLAYERS = 6
 
 Hints = Sequence[tuple[str, str]]
 """Keys, and what each does."""
 
 
-class Layout(NamedTuple):
+class Panes(NamedTuple):
     """The parts of a window, and the height of its ordinary text."""
 
     picture: pygame.Surface
+    strip: pygame.Surface
+    """Under the picture, so that a verdict hides nothing of it."""
     side: pygame.Surface | None
     bar: pygame.Surface
     em: float
 
     @classmethod
-    def of(cls, surface: pygame.Surface, side_share: float) -> "Layout":
+    def of(cls, surface: pygame.Surface, side_share: float) -> "Panes":
         width, height = surface.get_size()
         em = max(min(height / 36, width / 56), 9)
         top = height - round(3.6 * em)
         left = width - round(side_share * width) if width > 1.2 * height else width
         side = surface.subsurface(left, 0, width - left, top) if left < width else None
         bar = surface.subsurface(0, top, width, height - top)
-        return cls(surface.subsurface(0, 0, left, top), side, bar, em)
+        foot = top - round(2.2 * em)
+        strip = surface.subsurface(0, foot, left, top - foot)
+        return cls(surface.subsurface(0, 0, left, foot), strip, side, bar, em)
 
     def share_at(self, click: tuple[int, int]) -> float | None:
         """How far along the bar's track a click is, if it is on the bar."""
@@ -46,12 +52,12 @@ class Layout(NamedTuple):
         return (click[0] - self.em) / (self.bar.get_width() - 2 * self.em)
 
 
-def paint_bar(layout: Layout, stage: Stage, hints: Hints, caption: str) -> None:
-    bar, em, match = layout.bar, layout.em, stage.match
+def paint_bar(panes: Panes, stage: Stage, hints: Hints, caption: str) -> None:
+    bar, em, match = panes.bar, panes.em, stage.match
     width = bar.get_width()
     bar.fill(SURFACE)
-    if layout.side:
-        layout.side.fill(SURFACE, (0, 0, round(em / 6), layout.side.get_height()))
+    if panes.side:
+        panes.side.fill(SURFACE, (0, 0, round(em / 6), panes.side.get_height()))
     status = f"frame {match.frame:,}"
     if isinstance(match, Playback):
         status += f" of {match.last:,}"
@@ -87,9 +93,9 @@ def paint_side(side: pygame.Surface, em: float, stage: Stage) -> None:
 
 
 def _leading(stage: Stage) -> list[tuple[int, float]]:
-    """Every seat with its score or, in a crowd, the best few."""
-    match = stage.match
-    game, seats = match.game, list(range(len(match.names)))
+    """Every seat with its score, team by team, or in a crowd the best few."""
+    match, game = stage.match, stage.match.game
+    seats = [seat for side in sides_of(game, len(match.names)) for seat in side]
     if len(seats) > _MOST_PLAYERS:
         seats.sort(key=lambda seat: game.rank(match.state, seat), reverse=True)
     return [
@@ -137,15 +143,43 @@ def _paint_log(side: pygame.Surface, size: float, top: float, stage: Stage) -> N
         write(side, line, (margin + 0.7 * size, y), size, colour)
 
 
-def paint_banner(picture: pygame.Surface, text: str) -> None:
-    """A line across the lower part of a picture."""
-    width, height = picture.get_size()
-    size = _fitting(text, min(height / 14, width / 20), 0.88 * width)
-    text = shortened(text, size, 0.88 * width)
-    y = 0.78 * height
-    card = Rect(width / 2, -y, width_of(text, size) + 1.6 * size, 2 * size, "#000000c0", size / 2)
-    draw(picture, card, PIXELS)
-    write(picture, text, (width / 2, y), size, GOLD, "centre")
+def paint_strip(strip: pygame.Surface, match: Live | Playback, prompt: str = "") -> None:
+    """How the match has ended, or else a prompt, or else who is playing."""
+    if match.result:
+        paint_banner(strip, verdict(match.game, match.result))
+    elif needs_line_up(match) and not prompt:
+        _paint_line_up(strip, match.game, match.names)
+    else:
+        paint_banner(strip, prompt)
+
+
+def needs_line_up(match: Live | Playback) -> bool:
+    """With more than two at a table, nobody can guess who has which colour."""
+    return match.game.seats > 1 and len(match.names) > 2
+
+
+def paint_banner(strip: pygame.Surface, text: str) -> None:
+    """A line in the middle of a strip."""
+    width, height = strip.get_size()
+    strip.fill(BACKGROUND)
+    size = _fitting(text, min(0.62 * height, width / 20), 0.96 * width)
+    write(strip, shortened(text, size, 0.96 * width), (width / 2, height / 2), size, GOLD, "centre")
+
+
+def _paint_line_up(strip: pygame.Surface, game: AnyGame, names: Sequence[str]) -> None:
+    """Each side's name, after a dot in the colour of each of its seats."""
+    width, height = strip.get_size()
+    strip.fill(BACKGROUND)
+    sides = sides_of(game, len(names))
+    size, room = min(0.5 * height, width / (5 * len(sides))), width / len(sides)
+    for index, seats in enumerate(sides):
+        dots = size * len(seats)
+        name = shortened(names[seats[0]], size, room - dots - size / 2)
+        left = room * (index + 0.5) - (dots + width_of(name, size)) / 2
+        for place, seat in enumerate(seats):
+            dot = Circle(left + size * (place + 0.4), -height / 2, 0.36 * size, seat_colour(seat))
+            draw(strip, dot, PIXELS)
+        write(strip, name, (left + dots, height / 2), size)
 
 
 def _fitting(text: str, size: float, room: float) -> float:

@@ -1,6 +1,7 @@
 """Scenes as picture files."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
@@ -25,17 +26,25 @@ def size_for(scene: Scene, width: int) -> tuple[int, int]:
 
 
 def photograph(painter: Painter, scene: Scene, size: tuple[int, int]) -> Image.Image:
-    """A scene drawn at twice the size and scaled down, which is finer than a window can afford."""
+    return fine_picture(size, lambda surface: painter.paint(surface, scene))
+
+
+def fine_picture(size: tuple[int, int], paint: Callable[[pygame.Surface], None]) -> Image.Image:
+    """A picture drawn at twice the size and scaled down, which a window cannot afford."""
     surface = pygame.Surface((2 * size[0], 2 * size[1]), depth=32)
-    painter.paint(surface, scene)
+    paint(surface)
     pixels = pygame.image.tobytes(surface, "RGB")
     return Image.frombytes("RGB", surface.get_size(), pixels).reduce(2)
+
+
+def picture_bytes(scene: Scene, width: int, kind: str = "PNG") -> bytes:
+    content = io.BytesIO()
+    photograph(Painter(), scene, size_for(scene, width)).save(content, kind)
+    return content.getvalue()
 
 
 def save_picture(scene: Scene, path: StrPath, width: int) -> None:
     kind = _FORMATS.get(Path(path).suffix.lower())
     if kind is None:
         raise AigError(f"Cannot draw to {path}: its name must end in one of {', '.join(_FORMATS)}.")
-    content = io.BytesIO()
-    photograph(Painter(), scene, size_for(scene, width)).save(content, kind)
-    write_atomically(path, content.getvalue())
+    write_atomically(path, picture_bytes(scene, width, kind))

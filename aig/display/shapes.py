@@ -42,6 +42,24 @@ class Lens(NamedTuple):
         scale, left, top = self
         return [(left + x * scale, top - y * scale) for x, y in points]
 
+    def seen(self, size: tuple[int, int]) -> Box:
+        """What falls on a surface of this size, or within the two pixels of a smooth edge."""
+        scale, x, y = self
+        left, right = (-2 - x) / scale, (size[0] + 2 - x) / scale
+        return Box(left, (y - size[1] - 2) / scale, right, (y + 2) / scale)
+
+
+def extent(shape: Shape) -> Box:
+    """A box that holds all of a shape."""
+    if isinstance(shape, Line | Polygon) and len(shape.points):
+        xs, ys = zip(*shape.points, strict=True)
+        rim = shape.width / 2 if isinstance(shape, Line) else 0
+        return Box(min(xs) - rim, min(ys) - rim, max(xs) + rim, max(ys) + rim)
+    if isinstance(shape, Circle):
+        x, y, radius, _ = shape
+        return Box(x - radius, y - radius, x + radius, y + radius)
+    return Box(-math.inf, -math.inf, math.inf, math.inf)
+
 
 def draw(surface: pygame.Surface, shape: Shape, lens: Lens) -> None:
     if isinstance(shape, Line | Polygon):
@@ -105,7 +123,7 @@ def _rounded(width: int, height: int, fine_radius: int, colour: Colour) -> pygam
 
 
 def _polygon(surface: pygame.Surface, points: Sequence[Point], colour: Colour) -> None:
-    area = _extent(points)
+    area = _area(points)
     if len(points) < 3 or not area.colliderect(surface.get_clip()):
         return
     if area.width * area.height > _SMALL**2:
@@ -155,7 +173,7 @@ def _fill(surface: pygame.Surface, outlines: Sequence[Sequence[Point]], colour: 
     if colour[3] == 255:
         _fill_solid(surface, outlines, colour, (0, 0))
         return
-    area = _extent([point for outline in outlines for point in outline]).clip(surface.get_clip())
+    area = _area([point for outline in outlines for point in outline]).clip(surface.get_clip())
     if area:
         sheet = _sheet(area.size, (*colour[:3], 0))
         _fill_solid(sheet, outlines, colour, area.topleft)
@@ -174,7 +192,7 @@ def _fill_solid(
             pygame.draw.polygon(surface, colour, [(x - left, y - top) for x, y in outline])
 
 
-def _extent(points: Sequence[Point]) -> pygame.Rect:
+def _area(points: Sequence[Point]) -> pygame.Rect:
     xs, ys = zip(*points, strict=True)
     left, top = math.floor(min(xs)) - 1, math.floor(min(ys)) - 1
     return pygame.Rect(left, top, math.ceil(max(xs)) + 1 - left, math.ceil(max(ys)) + 1 - top)

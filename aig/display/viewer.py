@@ -1,5 +1,6 @@
 """Watching matches and replays, and playing from the keyboard."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
@@ -7,13 +8,13 @@ from typing import Any, ClassVar, Self
 from aig.core.errors import AigError, IllegalCommand
 from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Replay
-from aig.core.replays.words import verdict
 from aig.core.result import MatchResult
-from aig.core.scene import BACKGROUND, Scene
+from aig.core.scene import Scene
+from aig.core.sides import sides_of
 from aig.core.system import GameSystem
 from aig.display import panels
 from aig.display.painter import Painter
-from aig.display.panels import Hints, Layout
+from aig.display.panels import Hints, Panes
 from aig.display.people import People, waits_for_keys
 from aig.display.stage import Live, Stage
 from aig.display.window import Input, Window
@@ -55,6 +56,7 @@ class Viewer:
         self._whole = False
         self._has_side = True
         self._prompt = ""
+        self._occasion: str | None = None
         self._look: tuple[Any, ...] = ()
         self._skipped = False
 
@@ -84,10 +86,14 @@ class Viewer:
         self._run(linger, frames)
         system.events.detach(live)
 
-    def replay(self, replays: Sequence[Replay]) -> None:
-        """Show one replay after another. The last stays until the window is closed."""
+    def replay(self, replays: Sequence[Replay], captions: Sequence[str] = ()) -> None:
+        """Show one replay after another. The last stays until the window is closed.
+
+        Each may have a caption, such as "Final", which is shown before the players' names.
+        """
         self.people = People()
-        for replay in replays:
+        for replay, caption in itertools.zip_longest(replays, captions[: len(replays)]):
+            self._occasion = caption
             self.stage = Stage(Playback(replay), self._speed)
             self._run(math.inf if replay is replays[-1] else LINGER_SECONDS)
 
@@ -111,19 +117,20 @@ class Viewer:
 
     def wait(self, reason: str) -> None:
         """Show one picture of why there is nothing to show."""
-        self.window.surface.fill(BACKGROUND)
         panels.paint_banner(self.window.surface, reason)
         self.window.present()
         self.window.poll()
 
     def caption(self) -> str:
         match = self.stage.match
-        return f"{match.game.name} {match.game.scenario}".strip() + f": {' v '.join(match.names)}"
+        occasion = self._occasion or f"{match.game.name} {match.game.scenario}".strip()
+        names = [match.names[side[0]] for side in sides_of(match.game, len(match.names))]
+        return f"{occasion}: {' v '.join(names)}"
 
-    def annotate(self, layout: Layout) -> None:
+    def annotate(self, panes: Panes) -> None:
         """Draw all that stands beside the scene."""
-        if layout.side:
-            panels.paint_side(layout.side, layout.em, self.stage)
+        if panes.side:
+            panels.paint_side(panes.side, panes.em, self.stage)
 
     def _run(self, linger: float, frames: float = math.inf) -> None:
         stage, match = self.stage, self.stage.match
@@ -145,7 +152,7 @@ class Viewer:
         look = (pace, size, stage.match.result, self._prompt, self.caption(), scene)
         if look != self._look:  # a turn or a pause is drawn once
             self._look = look
-            self._paint(Layout.of(self.window.surface, self.side_share * self._has_side), scene)
+            self._paint(Panes.of(self.window.surface, self.side_share * self._has_side), scene)
         seconds = self.window.present()
         given = self.window.poll()
         if self.window.closed:
@@ -159,19 +166,18 @@ class Viewer:
             self._obey_seeker(given)
         return seconds
 
-    def _paint(self, layout: Layout, scene: Scene) -> None:
+    def _paint(self, panes: Panes, scene: Scene) -> None:
         stage, match = self.stage, self.stage.match
         game = match.game
-        self._painter.paint(layout.picture, scene, self._whole)
-        if banner := verdict(game, match.result) if match.result else self._prompt:
-            panels.paint_banner(layout.picture, banner)
-        self.annotate(layout)
+        self._painter.paint(panes.picture, scene, self._whole)
+        panels.paint_strip(panes.strip, match, self._prompt)
+        self.annotate(panes)
         caption = self.caption()
         if self.people.seats:
-            panels.paint_bar(layout, stage, _PLAYING, game.controls or caption)
+            panels.paint_bar(panes, stage, _PLAYING, game.controls or caption)
         else:
             hints = _REPLAYING if isinstance(match, Playback) else _WATCHING
-            panels.paint_bar(layout, stage, (*hints, *_ALWAYS), caption)
+            panels.paint_bar(panes, stage, (*hints, *_ALWAYS), caption)
         # A screen reader can follow the title, so it says where the match has stopped.
         stopped = f", paused at frame {match.frame}" if stage.paused else ""
         speed = f", speed {stage.speed:g}" if stage.speed != 1 else ""
@@ -217,7 +223,7 @@ class Viewer:
         places = {str(tenths): tenths / 10 for tenths in range(10)} | {"home": 0, "end": 1}
         shares = [places.get(key) for key in given.pressed]
         if given.click:
-            shares.append(Layout.of(self.window.surface, 0).share_at(given.click))
+            shares.append(Panes.of(self.window.surface, 0).share_at(given.click))
         for share in shares:
             if share is not None:
                 stage.seek(round(share * match.last))

@@ -27,6 +27,7 @@ from aig.games.car.view import CarView
 
 JITTER = Pose(x=0.3, y=0.3, heading=5.0)
 """The most by which a start differs from the track's own, either way."""
+_MAX_TIMES_TOLD = 3
 
 
 def _without_path_objects(track: Tracks) -> Tracks:
@@ -150,9 +151,18 @@ class Car(Game[Race, CarView, Command]):
         return Command(down("right", "d") - down("left", "a"), down("up", "w") - down("down", "s"))
 
     def remark(self, result: MatchResult) -> str:
-        endings = zip(result.details["endings"], result.details["seconds"], strict=True)
+        endings = list(zip(result.details["endings"], result.details["seconds"], strict=True))
         remark = ", ".join(f"{ending} at {seconds:.2f} s" for ending, seconds in endings)
+        if len(endings) > _MAX_TIMES_TOLD:
+            times = [seconds for ending, seconds in endings if ending == "finished"]
+            remark = f"{len(times)} of {len(endings)} finished"
+            remark += f", the first at {min(times):.2f} s" if times else ""
         return f"{remark} on {result.details['track']}" if self.scenario == RANDOM else remark
+
+    def table_columns(self, result: MatchResult, seat: int) -> dict[str, float]:
+        if result.details["endings"][seat] != "finished" or result.players[seat].fault:
+            return {"Finished": 0}
+        return {"Finished": 1, "Seconds": result.details["seconds"][seat]}
 
     def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
         lines = []

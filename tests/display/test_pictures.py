@@ -9,12 +9,12 @@ import pytest
 from PIL import Image, ImageChops, ImageStat
 
 from aig import AigError
-from aig.core.scene import Box, Circle, Line, Polygon, Rect, Scene, Text
+from aig.core.scene import Box, Circle, Inset, Line, Polygon, Rect, Scene, Text, seat_colour
 from aig.display import save_gif, save_picture
 from aig.display.painter import Painter, pygame
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from tests.display.matches import record
+from tests.display.matches import Bidder, Doubles, record
 
 SQUARE = Box(0, 0, 100, 100)
 BLACK, WHITE, RED = "#000000", "#ffffff", "#ff0000"
@@ -76,6 +76,17 @@ def test_a_kept_backdrop_follows_the_camera_and_is_dropped_when_it_changes():
         assert max(ImageStat.Stat(difference).mean) < 1
 
 
+@pytest.mark.parametrize(
+    ("corner", "box"), [("top right", (96, 4, 196, 54)), ("bottom left", (4, 146, 104, 196))]
+)
+def test_an_inset_keeps_to_its_corner_wherever_the_camera_is(corner, box):
+    card = Scene(Box(0, 0, 2, 1), [Circle(0.5, 0.5, 0.3, RED)], background=WHITE)
+    for camera in (None, Box(500, 500, 510, 510)):
+        picture = painted(on_black(insets=[Inset(card, corner, 0.25)], camera=camera))
+        assert picture.getbbox() == box
+        assert picture.getpixel((box[0] + 25, box[1] + 25)) == (255, 0, 0)
+
+
 def test_runaway_numbers_and_odd_text_are_no_error():
     shapes = [
         Circle(math.nan, 0, 1),
@@ -98,6 +109,8 @@ def test_runaway_numbers_and_odd_text_are_no_error():
         (on_black(Circle(0, 0, 1, "reddish")), "a.png", "'reddish'"),
         (on_black("circle"), "a.png", "not 'circle'"),
         (Scene(Box(0, 0, 0, 1), []), "a.png", "a width and a height"),
+        (on_black(insets=[Inset(on_black(), "top", 0.2)]), "a.png", "Unknown corner 'top'"),
+        (on_black(insets=[Inset(on_black(), "top left", 20)]), "a.png", "from 0 to 1"),
         (on_black(), "a.txt", "must end in"),
     ],
 )
@@ -123,6 +136,26 @@ def test_a_gif_holds_several_matches_and_has_a_limit(tmp_path):
         save_gif([record(Pong(), "idle", "idle")], tmp_path / "b.gif", width=4000)
     with pytest.raises(AigError, match="no replay"):
         save_gif([], tmp_path / "b.gif")
+
+
+def colours_in(picture):
+    return {
+        "#{:02x}{:02x}{:02x}".format(*each) for _, each in picture.convert("RGB").getcolors(9999)
+    }
+
+
+def test_a_gif_of_four_seats_says_who_has_which_colour_and_at_last_who_won(tmp_path):
+    save_gif([record(Doubles(), *(Bidder(seat) for seat in range(4)))], tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        under = (0, 480, 480, gif.height)
+        left, right = colours_in(gif.crop((0, 480, 240, gif.height))), colours_in(gif.crop(under))
+        seats = [seat for seat in range(4) if seat_colour(seat) in left]
+        assert seats == [0, 2]
+        assert {seat_colour(1), seat_colour(3)} <= right
+        gif.seek(gif.n_frames - 1)
+        verdict = colours_in(gif.crop(under))
+        assert len(verdict) > 1
+        assert seat_colour(0) not in verdict
 
 
 def run_python(code, **environment):

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from aig import AccessDenied, AigError, GameSystem, scene
+from aig import AccessDenied, AigError, GameSystem
 from aig.agents.scripted.car import AGENTS, Driver
 from aig.games.car import Car, Command, Object, Property
 from aig.games.car.catalogue import COURSES
@@ -68,24 +68,14 @@ def test_the_keyboard(held, command):
     assert Car().keyboard(held, []) == Command(*command)
 
 
-def test_the_camera_and_notes_follow_the_leader_of_a_crowd():
-    track = field([[-20, 0], [-20, 1]], [[200, 0], [200, 1]])
-    system = race(track, *(Steady(engine=seat / 99) for seat in range(100)))
-    for _ in range(150):
-        system.step()
-    picture = system.game.scene(system.state, [f"car {seat}" for seat in range(100)])
-    leader = system.state.cars[99]
-    assert (picture.camera.left + picture.camera.right) / 2 == pytest.approx(leader.x)
-    assert picture.notes[:3] == ["car 99: 3.00 s", "turn +0.00, engine +1.00", "completion 35%"]
-    bodies = [shape.colour for shape in picture.shapes if isinstance(shape, scene.Polygon)]
-    assert bodies.count(scene.GOLD) == bodies.count("#ffffff") == 1
-    assert sum(isinstance(shape, scene.Line) for shape in picture.shapes) == 5 * 30
-
-
 def test_remarks_summaries_and_listings():
     game = Car("all")
     results = [race(field(), Steady(engine=1), Steady()).run_game()] * 2
     assert game.remark(results[0]) == "finished at 6.20 s, stalled at 7.02 s"
+    crowd = race(field(), Steady(), Steady(engine=0.9), Steady(engine=1), Steady()).run_game()
+    assert game.remark(crowd) == "2 of 4 finished, the first at 6.20 s"
+    assert game.table_columns(crowd, 2) == {"Finished": 1, "Seconds": 6.2}
+    assert game.table_columns(crowd, 0) == {"Finished": 0}
     quick, idle, advice = game.summary(results)
     assert quick == "Steady finished 2 of 2 tracks, in 12.40 s."
     assert idle == "Steady finished 0 of 2 tracks."
