@@ -10,11 +10,12 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from aig.agents.evolution.league import League
 from aig.agents.evolution.optimisers.scores import Floats
 from aig.core.errors import AigError
 from aig.core.files import check_header, header, parse_json, read_bytes, write_atomically
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "checkpoint.npz"
 MAX_BYTES = 2**31
 
@@ -24,10 +25,9 @@ _FACTS = {
     "options": dict,
     "seed": int,
     "settings": dict,
-    "objective": str,
 }
-_ARRAYS = ("hall", "hall_fitness", "contenders", "past_champions")
-_OPTIMISER = "optimiser/"
+_ARRAYS = ("hall", "hall_fitness", "contenders", "mirror")
+_OPTIMISER, _LEAGUE = "optimiser/", "league/"
 
 
 class Generation(NamedTuple):
@@ -37,7 +37,7 @@ class Generation(NamedTuple):
     best: float
     mean: float
     champion: float
-    """The champion's fitness on the validation matches, as of the last time it was chosen."""
+    """The champion's fitness on the validation matches or, in pure self-play, its rating."""
     evaluations: int
     frames: int
     seconds: float
@@ -50,16 +50,16 @@ class Checkpoint:
     options: dict[str, Any]
     seed: int
     settings: dict[str, Any]
-    objective: str
-    """A fingerprint of all that the scores depend on."""
     optimiser: dict[str, NDArray[Any]]
     hall: Floats
     """The best genomes on the validation matches, best first."""
     hall_fitness: Floats
     contenders: Floats
     """The best of recent generations, which have yet to play the validation matches."""
-    past_champions: Floats
+    league: League
     """The opponents in self-play."""
+    mirror: Floats
+    """What was measured when the league's latest member played itself."""
     history: list[Generation]
 
     def save(self, path: Path) -> None:
@@ -68,6 +68,7 @@ class Checkpoint:
             "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
             "history": np.array(self.history, float).reshape(-1, len(Generation._fields)),
             **{name: getattr(self, name) for name in _ARRAYS},
+            **{_LEAGUE + name: array for name, array in attrs.asdict(self.league).items()},
             **{_OPTIMISER + name: array for name, array in self.optimiser.items()},
         }
         np.savez(content := io.BytesIO(), **arrays)
@@ -78,17 +79,17 @@ class Checkpoint:
         arrays = _read_arrays(path)
         try:
             facts = parse_json(arrays["facts"].tobytes().decode(), path)
-            check_header(facts, "checkpoint", FORMAT, path)
+            if check_header(facts, "checkpoint", FORMAT, path) == 1:
+                league, arrays["mirror"] = League.unrated(arrays["past_champions"]), np.zeros(0)
+            else:
+                league = League(**_under(_LEAGUE, arrays))
             if not all(isinstance(facts[name], kind) for name, kind in _FACTS.items()):
                 raise TypeError
             return cls(
                 **{name: facts[name] for name in _FACTS},
                 **{name: arrays[name] for name in _ARRAYS},
-                optimiser={
-                    name.removeprefix(_OPTIMISER): array
-                    for name, array in arrays.items()
-                    if name.startswith(_OPTIMISER)
-                },
+                optimiser=_under(_OPTIMISER, arrays),
+                league=league,
                 history=[
                     Generation(
                         int(number), best, mean, champion, int(evaluations), int(frames), seconds
@@ -102,6 +103,10 @@ class Checkpoint:
             raise
         except (KeyError, TypeError, ValueError):
             raise AigError(f"{path} is not a whole aig checkpoint: a part is missing.") from None
+
+
+def _under(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
 
 
 def _read_arrays(path: Path) -> dict[str, Any]:

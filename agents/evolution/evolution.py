@@ -1,39 +1,46 @@
 """One generation after another, and the choice of a champion."""
 
+import logging
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 import numpy as np
+from numpy.random import Generator
 
-from aig.agents.evolution.cases import Case, Schedule
+from aig.agents.evolution.cases import Case
 from aig.agents.evolution.checkpoint import Checkpoint, Generation
 from aig.agents.evolution.contest import Contest
 from aig.agents.evolution.interrupts import uninterrupted
-from aig.agents.evolution.objective import Objective, find_drills, score_drills
-from aig.agents.evolution.optimisers import Scores
-from aig.agents.evolution.optimisers.scores import Floats
-from aig.agents.evolution.rivals import Rival, find_rivals, genome_entrant
-from aig.agents.evolution.settings import OBJECTIVE, SELF, Settings
+from aig.agents.evolution.league import League
+from aig.agents.evolution.rivals import Rival, find_rivals
+from aig.agents.evolution.scorer import Scorer
+from aig.agents.evolution.settings import OBJECTIVE, SELF, Settings, differing
 from aig.agents.evolution.user_code import blaming
 from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
-from aig.agents.neural.reach import reach
+from aig.agents.neural.rows import Floats, identity, join
+from aig.core.errors import AigError
 from aig.core.game import AnyGame
 from aig.core.seeds import derive_seed
 
 VALIDATE_EVERY = 8
 """Generations whose best genomes play the validation matches together."""
 HALL_SIZE = 32
-PAST_CHAMPIONS = 32
+MAX_MATCHES = 50_000_000
+"""In one generation. Each takes some tens of bytes."""
 
 
-class Hall(NamedTuple):
-    """The best genomes on the validation matches, best first."""
+class Verdict(NamedTuple):
+    """Where a run stands once its contenders have been judged."""
 
-    genomes: Floats
+    hall: Floats
+    """The best genomes, best first."""
     fitness: Floats
+    """Their fitness in the validation matches or, in pure self-play, their ratings."""
+    curve: Sequence[float]
+    """The champion's fitness after each of the latest generations."""
 
 
 @attrs.frozen
@@ -45,6 +52,8 @@ class Progress:
     """Its genomes' weights, best first."""
     contest: Contest
     cases: Sequence[Case]
+    rated: bool = False
+    """Whether `record.champion` is a rating, as in pure self-play, rather than a fitness."""
 
     def genome(self, place: int = 0) -> Genome:
         return self.contest.genome(self.population[place])
@@ -57,31 +66,28 @@ class Evolution:
         self, game: AnyGame, settings: Settings, run: Checkpoint, workforce: Workforce
     ) -> None:
         self.game, self.settings, self.run, self.workforce = game, settings, run, workforce
-        self.contest = Contest(game.scenarios(), settings.encoding, settings.architecture)
-        self.schedule = Schedule(self.contest.scenarios, run.seed)
-        self.objective = Objective(self.contest, settings)
-        self.drills = find_drills(game, settings.drills) if settings.drills else None
+        self.scorer = Scorer(game, settings, run.seed, workforce)
+        self.contest, self.schedule = self.scorer.contest, self.scorer.schedule
         with blaming("optimiser", settings.optimiser):
             self.optimiser = settings.optimiser_type(settings, self.contest.network.size)
         self.optimiser.state = run.optimiser
 
-        rivals = find_rivals(game, settings.opponents)
-        self._opponents: list[Sequence[Rival]] = [[rival] for rival in rivals]
-        self.yardsticks = self._opponents or [[self._stand_in()]]
-        """The opponents in validation and in the report, who must not change as self-play's do."""
-        self._validation = self.schedule.about(settings.validation, self.yardsticks, "validation")
-        self._frames = 0
-
-        described = settings.to_json()
-        objective = reach(
-            [
-                [described[name] for name in (*OBJECTIVE, "optimiser")],
-                self.objective.function,
-                self.drills,
-            ]
-        ).digest
-        if objective != run.objective:
-            self._start_again(objective)
+        self.opponents: list[Sequence[Rival]] = [
+            [rival] for rival in find_rivals(game, settings.opponents)
+        ]
+        """Those other than the run's own champions."""
+        self._plays_itself = SELF in settings.opponents and not settings.drills
+        self.rated = self._plays_itself and not self.opponents
+        """Whether the champion is chosen by its rating, since there is no fixed opponent."""
+        self._validation = self.schedule.about(
+            settings.validation, self.opponents or [[None]], "validation"
+        )
+        matches = settings.population * len(self._cases())
+        if matches > MAX_MATCHES:
+            raise AigError(
+                f"A generation would be {matches:,} matches, and the limit is {MAX_MATCHES:,}."
+                " Lower the population or the rounds."
+            )
 
     @property
     def generation(self) -> int:
@@ -89,96 +95,141 @@ class Evolution:
 
     def warm_up(self) -> None:
         """Compile what training will need, so that no time budget pays for it."""
-        if not self.drills and not self.workforce.is_cluster:
-            cases = [
-                case for case in (*self._cases(), *self._validation) if self.contest.compiles(case)
-            ]
+        if not self.scorer.drills and not self.workforce.is_cluster:
+            cases = [case for case in self._cases() if self.contest.compiles(case)]
             kinds = {(case.scenario, case.rival): case for case in cases}
-            self.contest.play(np.zeros((0, self.optimiser.genes)), list(kinds.values()))
+            self.contest.play(self.run.hall[:0], list(kinds.values()))
+
+    def review(self) -> None:
+        """If a resumed run's scores no longer hold, keep its genomes but forget those scores."""
+        run = self.run
+        is_changed = bool(differing(run.settings, self.settings, (*OBJECTIVE, "optimiser")))
+        run.settings = self.settings.to_json()
+        if not is_changed and len(run.hall) and not self._scores_hold():
+            is_changed = True
+            logging.getLogger("aig").warning(
+                "The champion no longer scores as it did, so the game, the fitness or an opponent"
+                " has changed. The genomes are kept, and scored again."
+            )
+        if is_changed:
+            founders = join(run.hall[:1], self.optimiser.genomes)
+            self.optimiser.state = run.optimiser = {"founders": founders}
+            run.league = League.unrated(run.league.genomes)
+        if is_changed or (self.rated and not run.league.is_rated):
+            run.contenders = join(run.hall, run.contenders)
+            run.hall, run.hall_fitness = run.hall[:0], run.hall_fitness[:0]
 
     def advance(self) -> Progress:
         """Breed and score one generation. If it is interrupted, the run is as it was before."""
-        run, began, number = self.run, time.perf_counter(), self.generation + 1
-        self._frames = 0
-        rng = np.random.default_rng(derive_seed(run.seed, "breed", number))
+        run, number = self.run, self.generation + 1
+        began, frames = time.perf_counter(), self.scorer.frames
         with blaming("optimiser", self.settings.optimiser):
-            genomes = self.optimiser.ask(rng)
+            genomes = self.optimiser.ask(self._rng("breed", number))
         cases = self._cases()
-        scores = self._score(genomes, cases, self.settings.frame_limit)
-        population = genomes[scores.ranking()]
-        contenders = np.concatenate([run.contenders, population[:1]])
-        hall, past_champions = Hall(run.hall, run.hall_fitness), run.past_champions
+        scores = self.scorer.score(genomes, cases, self.settings.frame_limit)
+        favourite = genomes[self.optimiser.favourite(scores)]
+
+        contenders, league, mirror = join(run.contenders, favourite[None]), run.league, run.mirror
+        verdict = Verdict(run.hall, run.hall_fitness, ())
         if number % VALIDATE_EVERY == 0 or not len(run.hall):
-            hall, contenders = self._admit(contenders), contenders[:0]
-            past_champions = np.concatenate([population[:1], past_champions])[:PAST_CHAMPIONS]
+            if self._plays_itself:
+                league, mirror = self._admit(favourite, number), self.scorer.mirror(favourite)
+            verdict = _by_rating(league) if self.rated else self._validate(contenders)
+            contenders = contenders[:0]
 
         last = run.history[-1] if run.history else Generation(0, 0, 0, 0, 0, 0, 0)
         with uninterrupted():
             with blaming("optimiser", self.settings.optimiser):
                 self.optimiser.tell(genomes, scores)
             run.optimiser, run.contenders = self.optimiser.state, contenders
-            run.hall, run.hall_fitness, run.past_champions = *hall, past_champions
+            run.hall, run.hall_fitness = verdict.hall, verdict.fitness
+            run.league, run.mirror = league, mirror
             record = Generation(
                 number,
                 float(scores.fitness.max()),
                 float(scores.fitness.mean()),
-                float(hall.fitness[0]),
+                float(verdict.fitness[0]),
                 last.evaluations + len(genomes),
-                last.frames + self._frames,
+                last.frames + self.scorer.frames - frames,
                 last.seconds + time.perf_counter() - began,
             )
             run.history.append(record)
-        return Progress(record, population, self.contest, cases)
+            redraw(run.history, verdict.curve)
+        return Progress(record, genomes[scores.ranking()], self.contest, cases, self.rated)
 
-    def hall(self) -> Hall:
-        """The hall with the latest generations taken into account. The run does not change."""
-        return self._admit(self.run.contenders)
+    def verdict(self) -> Verdict:
+        """Judge the latest generations too. The run does not change."""
+        run = self.run
+        if not len(run.contenders):
+            return Verdict(run.hall, run.hall_fitness, ())
+        if self.rated:
+            return _by_rating(self._admit(run.contenders[-1], self.generation))
+        return self._validate(run.contenders)
 
-    def _admit(self, contenders: Floats) -> Hall:
-        hall = Hall(self.run.hall, self.run.hall_fitness)
-        known = {genome.tobytes() for genome in hall.genomes}
-        new = {each.tobytes(): each for each in contenders if each.tobytes() not in known}
-        if not new:
-            return hall
-        newcomers = np.array(list(new.values()))
-        fitness = np.concatenate([hall.fitness, self._score(newcomers, self._validation).fitness])
+    def random_rival(self) -> Rival:
+        """A genome that has learnt nothing, which is self-play's first opponent."""
+        genes = self._rng("stand-in").uniform(-1, 1, self.optimiser.genes)
+        return self.scorer.as_rival(genes, "a random genome")
+
+    def _validate(self, contenders: Floats) -> Verdict:
+        hall, fitness = self.run.hall, self.run.hall_fitness
+        known = dict(zip(map(identity, hall), fitness.tolist(), strict=True))
+        new = {identity(each): each for each in contenders if identity(each) not in known}
+        if new:
+            newcomers = np.array(list(new.values()))
+            scores = self.scorer.score(newcomers, self._validation).fitness
+            known |= zip(new, scores.tolist(), strict=True)
+            hall, fitness = join(hall, newcomers), np.concatenate([fitness, scores])
         best = np.argsort(-fitness, kind="stable")[:HALL_SIZE]
-        return Hall(np.concatenate([hall.genomes, newcomers])[best], fitness[best])
+        # While there is a hall, the contenders are the favourites of the latest generations.
+        in_turn = [fitness[0], *(known[identity(each)] for each in contenders)]
+        curve = np.maximum.accumulate(in_turn)[1:].tolist() if len(self.run.hall) else ()
+        return Verdict(hall[best], fitness[best], curve)
 
-    def _score(self, genomes: Floats, cases: Sequence[Case], frame_limit: int = 0) -> Scores:
-        if self.drills:
-            return score_drills(self.contest, genomes, self.drills)
-        outcomes = self.workforce.play(self.contest, genomes, cases, frame_limit)
-        self._frames += int(outcomes.frames.sum())
-        return self.objective.score(outcomes, cases)
+    def _admit(self, genome: Floats, generation: int) -> League:
+        """Rating a newcomer costs about as much as validating each generation's best would."""
+        league, validation = self.run.league, self.settings.validation
+        each = min(validation, validation * VALIDATE_EVERY // max(len(league), 1))
+        return league.admit(
+            genome,
+            generation,
+            lambda one, others: self.scorer.meet(one, others, max(each, 1), generation),
+        )
+
+    def _scores_hold(self) -> bool:
+        """Play some stored results again, which shows a change to any code or data behind them."""
+        run = self.run
+        if self.rated:
+            if not run.league.is_rated:
+                return True
+            now, then = self.scorer.mirror(run.league.genomes[0]), run.mirror
+        else:
+            is_quick = self.scorer.drills or all(map(self.contest.compiles, self._validation))
+            rows = np.arange(len(run.hall)) if is_quick else np.unique([0, len(run.hall) - 1])
+            now = self.scorer.score(run.hall[rows], self._validation).fitness
+            then = run.hall_fitness[rows]
+        return now.shape == then.shape and np.allclose(now, then, 1e-9, 0, equal_nan=True)
 
     def _cases(self) -> list[Case]:
-        settings, opponents = self.settings, self._opponents
-        if SELF in settings.opponents:
-            # The latest champion, and older ones in rotation, so that old tricks stay answered.
-            past = self.run.past_champions
-            turns = [0, *(self.generation * settings.rounds + np.arange(1, settings.rounds))]
-            chosen = past[np.array(turns) % len(past)] if len(past) else [self._random_genome()]
-            opponents = [*opponents, [genome_entrant(self.contest.genome(g), SELF) for g in chosen]]
+        settings, opponents, league = self.settings, self.opponents, self.run.league
+        if self._plays_itself and len(league):
+            chosen = league.choose(settings.rounds, self._rng("opponents", self.generation))
+            opponents = [*opponents, [self.scorer.as_rival(each) for each in chosen]]
+        elif SELF in settings.opponents:
+            opponents = [*opponents, [self.random_rival()]]
         epoch = self.generation // settings.reseed_every if settings.reseed_every else 0
         return self.schedule.rounds(settings.rounds, opponents or [[None]], "training", epoch)
 
-    def _stand_in(self) -> Rival:
-        """The yardstick where no opponent is fixed: the game's usual one, or a random genome."""
-        if self.game.seats == 1:
-            return None
-        if self.game.opponent:
-            return find_rivals(self.game, [self.game.opponent])[0]
-        return genome_entrant(self.contest.genome(self._random_genome()), "a random genome")
+    def _rng(self, *purpose: object) -> Generator:
+        return np.random.default_rng(derive_seed(self.run.seed, *purpose))
 
-    def _random_genome(self) -> Any:
-        rng = np.random.default_rng(derive_seed(self.run.seed, "stand-in"))
-        return rng.uniform(-1, 1, self.optimiser.genes)
 
-    def _start_again(self, objective: str) -> None:
-        """Keep the genomes but forget their scores, which were for another objective."""
-        run = self.run
-        founders = np.concatenate([run.hall[:1], self.optimiser.genomes])
-        self.optimiser.state = run.optimiser = {"founders": founders}
-        run.contenders = np.concatenate([run.hall, run.contenders])
-        run.hall, run.hall_fitness, run.objective = run.hall[:0], run.hall_fitness[:0], objective
+def _by_rating(league: League) -> Verdict:
+    best = np.argsort(-league.ratings, kind="stable")
+    return Verdict(league.genomes[best], league.ratings[best], [float(league.ratings.max())])
+
+
+def redraw(history: list[Generation], curve: Sequence[float]) -> None:
+    """Give the last rows of a history their champions, which are judged some generations late."""
+    for row, champion in zip(range(len(history) - len(curve), len(history)), curve, strict=True):
+        history[row] = history[row]._replace(champion=champion)

@@ -39,11 +39,18 @@ class Objective:
         )
         self._match: Any = collections.namedtuple("Match", [*self._names, "scenario"])  # type: ignore[misc]
 
-    def score(self, outcomes: Outcomes, cases: Sequence[Case]) -> Scores:
-        facts = np.dstack([outcomes.measures, outcomes.frames])
-        fitness = self._own_fitness(facts, cases) if self.function else facts[:, :, 0]
+    def fitness(self, outcomes: Outcomes, cases: Sequence[Case]) -> Floats:
+        """By genome, then by case."""
+        fitness = outcomes.measures[:, :, 0]
+        if self.function:
+            fitness = self._own_fitness(np.dstack([outcomes.measures, outcomes.frames]), cases)
         if not np.isfinite(fitness).all():
             raise AigError("A match's fitness is NaN or infinite. It must be a finite number.")
+        return fitness
+
+    def score(self, outcomes: Outcomes, cases: Sequence[Case]) -> Scores:
+        facts = np.dstack([outcomes.measures, outcomes.frames])
+        fitness = self.fitness(outcomes, cases)
         weights = self._weights[[case.scenario for case in cases]]
         niches = np.zeros((len(facts), len(self._niches)))
         for column, (name, width) in enumerate(self._niches.items()):

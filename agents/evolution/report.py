@@ -8,6 +8,7 @@ import attrs
 from aig.agents.evolution.cases import Schedule
 from aig.agents.evolution.evolution import Evolution
 from aig.agents.evolution.optimisers.scores import Floats
+from aig.agents.evolution.rivals import Rival, find_rivals
 
 COMPILED_MATCHES = 400
 PYTHON_MATCHES = 100
@@ -28,12 +29,21 @@ class Trial:
         return {"name": self.name, "matches": self.matches, "total": self.total, **self.means}
 
 
+def _stand_in(evolution: Evolution) -> Rival:
+    """The yardstick where no opponent is fixed: the game's usual one, or a random genome."""
+    game = evolution.game
+    if game.seats == 1:
+        return None
+    return find_rivals(game, [game.opponent])[0] if game.opponent else evolution.random_rival()
+
+
 def try_out(evolution: Evolution, champion: Floats) -> Iterator[Trial]:
     game = evolution.game
+    yardsticks = evolution.opponents or [[_stand_in(evolution)]]
     for place in (game, *game.training().unseen):
         contest = attrs.evolve(evolution.contest, scenarios=place.scenarios())
         schedule = Schedule(contest.scenarios, evolution.run.seed)
-        for rivals in evolution.yardsticks:
+        for rivals in yardsticks:
             compiles = contest.compiles(schedule.rounds(1, [rivals])[0])
             matches = COMPILED_MATCHES if compiles else PYTHON_MATCHES
             cases = schedule.about(matches, [rivals], "test")

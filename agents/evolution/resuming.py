@@ -1,22 +1,31 @@
 """Finding where a run starts: at its checkpoint, at saved genomes, or from nothing."""
 
-import json
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from aig.agents.evolution.checkpoint import FILE_NAME, Checkpoint
+from aig.agents.evolution.checkpoint import FILE_NAME, MAX_BYTES, Checkpoint
 from aig.agents.evolution.founders import describe, load_founders
-from aig.agents.evolution.settings import SELF, SHAPE, Settings, choose_settings, shape_of
+from aig.agents.evolution.league import League
+from aig.agents.evolution.settings import (
+    SELF,
+    SHAPE,
+    Settings,
+    as_stored,
+    choose_settings,
+    differing,
+    shape_of,
+)
 from aig.agents.evolution.user_code import names_file
 from aig.agents.neural import Genome, Network
 from aig.agents.neural.genome import find_encoding
 from aig.core.errors import AigError
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
+from aig.core.options import parameters
 from aig.core.registry import registered_agents
 
 _log = logging.getLogger("aig")
@@ -38,42 +47,82 @@ def open_run(
         )
     founders = load_founders(start, game)
     settings = choose_settings(game, preset, shape_of(founders[0]) if founders else {}, given)
-    if founders and (differing := _differing(shape_of(founders[0]), settings, SHAPE)):
-        raise AigError(f"The starting genomes have {describe(founders[0])}: not {differing}.")
+    if founders and (changes := differing(shape_of(founders[0]), settings, SHAPE)):
+        raise AigError(f"The starting genomes have {describe(founders[0])}: not {changes}.")
     genes = Network.of(find_encoding(type(game), settings.encoding), settings.architecture).size
+    _require_room(settings.population, genes)
     nobody = np.zeros((0, genes))
     run = Checkpoint(
         game=game.name,
         rules_version=game.rules_version,
-        options=_as_stored(game.portable_options()),
+        options=as_stored(game.portable_options()),
         seed=seed or 0,
         settings=settings.to_json(),
-        objective="",
         optimiser={"founders": np.array([each.weights for each in founders]).reshape(-1, genes)},
         hall=nobody,
         hall_fitness=np.zeros(0),
         contenders=nobody,
-        past_champions=nobody,
+        league=League.unrated(nobody),
+        mirror=np.zeros(0),
         history=[],
     )
     return run, settings
+
+
+def with_stored_options(game: AnyGame, out: StrPath | None, given: Collection[str] = ()) -> AnyGame:
+    """The game with the options of the run in `out`, in place of those left at their defaults.
+
+    The options named in `given` were chosen, even if they have their default values.
+    """
+    if out is None or not Path(out, FILE_NAME).is_file():
+        return game
+    run = Checkpoint.load(Path(out, FILE_NAME))
+    if run.game != game.name:
+        return game
+    _require_options(game, run, Path(out), given)
+    defaults, options = parameters(type(game)), as_stored(game.portable_options())
+    stored = {
+        name: value
+        for name, value in run.options.items()
+        if name in defaults
+        and game.options[name] == defaults[name].default
+        and options.get(name) != value
+    }
+    return type(game)(**{**game.options, **stored}) if stored else game
+
+
+def _require_options(game: AnyGame, run: Checkpoint, folder: Path, names: Collection[str]) -> None:
+    options = as_stored(game.portable_options())
+    changed = [name for name, value in run.options.items() if options.get(name) != value]
+    if said := " and ".join(name for name in changed if name in names):
+        raise AigError(f"{folder} is a run with another {said}. {_way_out(folder)}")
+
+
+def _way_out(folder: Path) -> str:
+    return f"Choose another --out; `--start {folder}` takes its population along."
+
+
+def _require_room(population: int, genes: int) -> None:
+    needed, room = 8 * population * genes, 0.75 * MAX_BYTES
+    if needed > room:
+        raise AigError(
+            f"{population:,} genomes of {genes:,} weights need {needed / 2**30:,.1f} GiB, and the"
+            f" limit is {room / 2**30:g}. Choose a smaller population or network."
+        )
 
 
 def _resume(
     game: AnyGame, folder: Path, seed: int | None, preset: str | None, given: Mapping[str, Any]
 ) -> tuple[Checkpoint, Settings]:
     run = Checkpoint.load(folder / FILE_NAME)
-    way_out = f"Choose another --out; `--start {folder}` takes its population along."
     if (run.game, run.rules_version) != (game.name, game.rules_version):
         raise AigError(
             f"{folder} is a run of {run.game!r} (rules version {run.rules_version}), not of"
             f" {game.name} (version {game.rules_version}). Choose another --out."
         )
-    options = _as_stored(game.portable_options())
-    if changed := [name for name, value in run.options.items() if options.get(name) != value]:
-        raise AigError(f"{folder} is a run with another {' and '.join(changed)}. {way_out}")
+    _require_options(game, run, folder, run.options)
     if seed is not None and seed != run.seed:
-        raise AigError(f"{folder} is a run with seed {run.seed}, not {seed}. {way_out}")
+        raise AigError(f"{folder} is a run with seed {run.seed}, not {seed}. {_way_out(folder)}")
     for name, value in run.settings.items():
         if name not in given and _names_code(game, name, value):
             raise AigError(
@@ -82,19 +131,19 @@ def _resume(
             )
 
     settings = choose_settings(game, preset, run.settings, given)
-    if differing := _differing(run.settings, settings, SHAPE):
+    if changes := differing(run.settings, settings, SHAPE):
         raise AigError(
-            f"{folder} is a run of another network, so it cannot have {differing}."
+            f"{folder} is a run of another network, so it cannot have {changes}."
             " Choose another --out."
         )
-    differing = _differing(run.settings, settings, run.settings)
+    _require_room(settings.population, run.hall.shape[1])
+    changes = differing(run.settings, settings, run.settings)
     _log.warning(
         "Resuming %s after generation %d%s.",
         folder,
         len(run.history),
-        differing and f", now with {differing}",
+        changes and f", now with {changes}",
     )
-    run.settings = settings.to_json()
     return run, settings
 
 
@@ -102,12 +151,3 @@ def _names_code(game: AnyGame, name: str, value: Any) -> bool:
     if name == "opponents":
         return not {*value} <= {SELF, *registered_agents(type(game))}
     return isinstance(value, str) and (value.startswith("<") or names_file(value))
-
-
-def _differing(before: Mapping[str, Any], settings: Settings, names: Iterable[str]) -> str:
-    old, new = _as_stored(before), _as_stored(settings.to_json())
-    return ", ".join(f"{name}={new[name]}" for name in names if new[name] != old[name])
-
-
-def _as_stored(data: Mapping[str, Any]) -> dict[str, Any]:
-    return dict(json.loads(json.dumps(data)))

@@ -2,26 +2,27 @@
 
 import contextlib
 import logging
+import math
 import numbers
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
 
 from aig.agents.evolution.checkpoint import FILE_NAME, Generation
 from aig.agents.evolution.curve import curve_scene
-from aig.agents.evolution.evolution import Evolution, Progress
+from aig.agents.evolution.evolution import Evolution, Progress, redraw
 from aig.agents.evolution.interrupts import uninterrupted
 from aig.agents.evolution.report import Trial, try_out
-from aig.agents.evolution.resuming import open_run
+from aig.agents.evolution.resuming import open_run, with_stored_options
 from aig.agents.evolution.settings import with_preset_options
 from aig.agents.evolution.watch import Watch
 from aig.agents.evolution.workforce import Workforce
 from aig.agents.neural import Genome
+from aig.agents.neural.rows import identity, join
 from aig.core.errors import AigError
 from aig.core.files import StrPath, write_atomically
 from aig.core.folders import claim_folder
@@ -33,6 +34,8 @@ from aig.jobs import count_jobs, open_executor
 
 DEFAULT_SECONDS = 60.0
 CHECKPOINT_SECONDS = 5.0
+
+_log = logging.getLogger("aig")
 
 
 @attrs.frozen
@@ -93,8 +96,8 @@ def evolve(
         seconds = DEFAULT_SECONDS
     if seconds is not None:
         require_between("seconds", seconds, 0, 10**9)
-    if target is not None and not isinstance(target, numbers.Real):
-        raise AigError(f"target must be a number, not {target!r}.")
+    if target is not None and not (isinstance(target, numbers.Real) and math.isfinite(target)):
+        raise AigError(f"target must be a finite number, not {target!r}.")
     if seed is not None and not isinstance(seed, int):
         raise AigError(f"seed must be a whole number, not {seed!r}.")
     require_whole("export", export, 0, 100_000)
@@ -105,7 +108,7 @@ def evolve(
             target is not None and record.champion >= target
         )
 
-    game = with_preset_options(game, preset)
+    game = with_stored_options(with_preset_options(game, preset), out)
     threads = count_jobs(jobs)
     with (
         Watch() if watch else contextlib.nullcontext() as window,
@@ -115,6 +118,7 @@ def evolve(
         run, chosen = open_run(game, folder, seed, preset, start, settings)
         evolution = Evolution(game, chosen, run, Workforce(executor, threads, bool(scheduler)))
         evolution.warm_up()
+        evolution.review()
         began = saved = time.monotonic()
         interrupted = False
         try:
@@ -144,36 +148,39 @@ def evolve(
 
 def _save(evolution: Evolution, folder: Path) -> None:
     run = evolution.run
-    rows = [
-        Generation._fields,
-        *(record._replace(seconds=round(record.seconds, 3)) for record in run.history),
-    ]
     with uninterrupted():
         run.save(folder / FILE_NAME)
-        write_atomically(
-            folder / "history.csv", "".join(",".join(map(str, row)) + "\n" for row in rows)
-        )
-        champion = _with_origin(evolution, run.hall[0], fitness=float(run.hall_fitness[0]))
-        champion.save(folder / "champion.json")
+        _with_origin(evolution, run.hall[0], run.hall_fitness[0]).save(folder / "champion.json")
+        _write_history(run.history, folder)
+
+
+def _write_history(history: Sequence[Generation], folder: Path) -> None:
+    rows = [Generation._fields, *(row._replace(seconds=round(row.seconds, 3)) for row in history)]
+    try:
+        text = "".join(",".join(map(str, row)) + "\n" for row in rows)
+        write_atomically(folder / "history.csv", text)
+    except AigError as error:  # on Windows, a spreadsheet locks the file that it shows
+        _log.warning("%s Is it open in another program? The run goes on.", error)
 
 
 def _conclude(
     evolution: Evolution, folder: Path, export: int, interrupted: bool
 ) -> EvolutionResult:
-    hall = evolution.hall()
-    trials = tuple(try_out(evolution, hall.genomes[0]))
+    hall, fitness, curve = evolution.verdict()
+    history = list(evolution.run.history)
+    redraw(history, curve)
+    trials = tuple(try_out(evolution, hall[0]))
     champion = _with_origin(
         evolution,
-        hall.genomes[0],
-        fitness=float(hall.fitness[0]),
+        hall[0],
+        fitness[0],
         score=trials[0].total,
         trials=[trial.to_json() for trial in trials],
     )
     champion.save(folder / "champion.json")
+    _write_history(history, folder)
 
-    distinct = {
-        row.tobytes(): row for row in np.concatenate([hall.genomes, evolution.optimiser.genomes])
-    }
+    distinct = {identity(row): row for row in join(hall, evolution.optimiser.genomes)}
     exported = []
     for place, weights in enumerate(list(distinct.values())[:export], start=1):
         exported.append(folder / "top" / f"top-{place:0{len(str(export))}}.json")
@@ -181,20 +188,29 @@ def _conclude(
     for outdated in {*folder.glob("top/top-*.json")} - {*exported} if exported else ():
         outdated.unlink()
 
-    history = tuple(evolution.run.history)
     try:
         save_picture(curve_scene(history), folder / "fitness.png")
     except AigError as error:
-        logging.getLogger("aig").warning("The fitness curve was not drawn. %s", error)
+        _log.warning("The fitness curve was not drawn. %s", error)
     last = history[-1]
     counts = last.generation, last.evaluations, last.frames, last.seconds
     return EvolutionResult(
-        folder / "champion.json", *counts, champion, trials, history, tuple(exported), interrupted
+        folder / "champion.json",
+        *counts,
+        champion,
+        trials,
+        tuple(history),
+        tuple(exported),
+        interrupted,
     )
 
 
-def _with_origin(evolution: Evolution, weights: Any, **facts: Any) -> Genome:
+def _with_origin(
+    evolution: Evolution, weights: Any, fitness: float | None = None, **facts: Any
+) -> Genome:
     run = evolution.run
+    if fitness is not None:
+        facts = {"rating" if evolution.rated else "fitness": float(fitness), **facts}
     options = {
         name: os.fspath(value) if isinstance(value, os.PathLike) else value
         for name, value in evolution.game.options.items()

@@ -1,5 +1,6 @@
 """All that shapes a run."""
 
+import json
 import logging
 import os
 from collections.abc import Iterable, Mapping
@@ -111,6 +112,17 @@ def _plain(value: Any) -> Any:
     return dict(value) if isinstance(value, Mapping) else value
 
 
+def as_stored(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Data as it comes back from a checkpoint, with lists in place of tuples."""
+    return dict(json.loads(json.dumps(data)))
+
+
+def differing(before: Mapping[str, Any], settings: Settings, names: Iterable[str]) -> str:
+    """Those of the named settings that are not as before, in words."""
+    old, new = as_stored(before), as_stored(settings.to_json())
+    return ", ".join(f"{name}={new[name]}" for name in names if new[name] != old[name])
+
+
 def shape_of(genome: Genome) -> dict[str, Any]:
     return {"encoding": genome.encoding.name, **attrs.asdict(genome.architecture)}
 
@@ -138,6 +150,10 @@ def choose_settings(
             chosen |= _defaults_of(game, layer["encoding"])
         chosen |= layer
     settings = Settings(**chosen)
+    if "elites" in given and settings.elites > settings.population:
+        raise AigError(
+            f"{settings.elites:,} elites are more than the population of {settings.population:,}."
+        )
     if bool(settings.opponents) != (game.seats > 1):
         needs = "needs an opponent" if game.seats > 1 else "is played alone, with no opponent"
         raise AigError(f"{game.name} {needs}.")

@@ -64,7 +64,9 @@ def evolve(
     recurrent: Annotated[
         bool | None, Option(help="Give the network a memory.", show_default=False)
     ] = None,
-    optimiser: Annotated[str | None, _flag("NAME", f"ga, microbial, cma, archive {_OWN}")] = None,
+    optimiser: Annotated[
+        str | None, _flag("NAME", f"ga, microbial, cma, pgpe, archive {_OWN}")
+    ] = None,
     population: Annotated[int | None, _flag("N", "The genomes in a generation.")] = None,
     initialisation: Annotated[str | None, _flag("NAME", f"uniform {_OWN}")] = None,
     gene_range: Annotated[float | None, _flag("X", "The first genes are within ±X.")] = None,
@@ -81,6 +83,7 @@ def evolve(
         float | None, _flag("X", "Each gene's chance to mutate; above 1, how many do.")
     ] = None,
     mutation_size: Annotated[float | None, _flag("X", "How far a gene moves.")] = None,
+    learning_rate: Annotated[float | None, _flag("X", "How far PGPE's centre steps.")] = None,
     restart_after: Annotated[
         int | None, _flag("N", "Start afresh after N generations without progress.")
     ] = None,
@@ -115,6 +118,7 @@ def evolve(
     Each game has its own defaults. The champion, DIR/champion.json, is an entrant like any other.
     """
     from aig.agents import evolution
+    from aig.agents.evolution.resuming import with_stored_options
     from aig.usercode.games import load_game
 
     readers: dict[str, Callable[[Any], Any]] = {
@@ -129,6 +133,7 @@ def evolve(
     }
     with contextlib.redirect_stdout(sys.stderr), _progress_line() as show:
         game = load_game(game_name, options or [])
+        game = with_stored_options(game, out, [each.partition("=")[0] for each in options or []])
         result = evolution.evolve(game, on_generation=show, **arguments)
     if result.interrupted:
         note(f"Stopped. To resume, give the same command with --out {result.champion.parent}")
@@ -164,9 +169,10 @@ def _progress_line() -> Iterator[Callable[["Progress"], None]]:
             return
         due, now = time.monotonic() + (0.1 if live else _LOG_SECONDS), progress.record
         count, unit = (now.frames, "frames") if now.frames else (now.evaluations, "genomes")
+        champion = f"rating {now.champion:.0f}" if progress.rated else f"{now.champion:.4g}"
         line = (
             f"generation {now.generation:,}  best {now.best:.4g}  mean {now.mean:.4g}"
-            f"  champion {now.champion:.4g}  {count / now.seconds:,.0f} {unit}/s"
+            f"  champion {champion}  {count / now.seconds:,.0f} {unit}/s"
         )
         print(f"\r{line:{width}}" if live else f"{line}\n", end="", file=sys.stderr, flush=True)
         width = len(line)

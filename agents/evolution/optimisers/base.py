@@ -45,6 +45,8 @@ class Tuning:
     mutation_size: float = 1.0
     restart_after: int = 0
     """Start afresh after this many generations without a better best. 0 is never."""
+    learning_rate: float = 0.3
+    """For PGPE: the centre's longest usual step, as a share of the samples' deviation."""
 
     def __attrs_post_init__(self) -> None:
         require_whole("population", self.population, 2, 1_000_000)
@@ -54,6 +56,7 @@ class Tuning:
         require_between("crossover_rate", self.crossover_rate, 0, 1)
         require_between("mutation_rate", self.mutation_rate, 0, 1_000_000)
         require_between("mutation_size", self.mutation_size, 0, 1_000)
+        require_between("learning_rate", self.learning_rate, 0, 100)
 
 
 class Optimiser(ABC):
@@ -117,6 +120,10 @@ class Optimiser(ABC):
             self.keep(genomes, scores)
             self.state.pop("founders", None)
             self.state["record"] = np.array([max(best, record), stale])
+
+    def favourite(self, scores: Scores) -> int:
+        """Which of the genomes that `ask` gave is to contend for the title of champion."""
+        return int(scores.ranking()[0])
 
     @abstractmethod
     def breed(self, rng: Generator) -> Floats:

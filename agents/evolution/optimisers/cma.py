@@ -13,6 +13,7 @@ MAX_GENES = 5_000
 """It keeps a matrix of genes × genes."""
 
 # The package saves its state only by pickle, so these attributes are copied in and out instead.
+# They are private, so setup.cfg holds it to the versions that our tests have compared this with.
 _LEARNT = ("_mean", "_sigma", "_C", "_p_sigma", "_pc", "_g")
 
 
@@ -23,7 +24,7 @@ class CmaEs(Optimiser):
         if genes > MAX_GENES or tuning.population < 4 or not tuning.mutation_size:
             raise AigError(
                 f"CMA-ES needs at most {MAX_GENES:,} weights, a population of 4 or more, and a"
-                " mutation size above 0."
+                " mutation size above 0. For more weights, there is --optimiser pgpe."
             )
         super().__init__(tuning, genes, founders)
 
@@ -43,6 +44,11 @@ class CmaEs(Optimiser):
 
         sigma, size = self.tuning.mutation_size / 2, self.tuning.population
         strategy = CMA(self.genomes[0], sigma, seed=seed, population_size=size)
+        if not vars(strategy).keys() >= {*_LEARNT}:
+            raise AigError(
+                "This version of the cmaes package keeps its state in a way that aig does not know."
+                " Install the one that aig asks for, or use --optimiser pgpe."
+            )
         for name in self.state.keys() & _LEARNT:
             value = self.state[name]
             setattr(strategy, name, value.copy() if value.ndim else value.item())

@@ -1,0 +1,72 @@
+"""Scoring genomes: in matches, in drills, or against each other."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from aig.agents.evolution.cases import Case, Schedule
+from aig.agents.evolution.contest import Contest, Outcomes
+from aig.agents.evolution.objective import Objective, find_drills, score_drills
+from aig.agents.evolution.optimisers import Scores
+from aig.agents.evolution.rivals import Rival, genome_entrant
+from aig.agents.evolution.settings import SELF, Settings
+from aig.agents.evolution.workforce import Workforce
+from aig.agents.neural.rows import Floats
+from aig.core.game import AnyGame
+
+
+class Scorer:
+    def __init__(self, game: AnyGame, settings: Settings, seed: int, workforce: Workforce) -> None:
+        self.contest = Contest(game.scenarios(), settings.encoding, settings.architecture)
+        self.schedule = Schedule(self.contest.scenarios, seed)
+        self.objective = Objective(self.contest, settings)
+        self.drills = find_drills(game, settings.drills) if settings.drills else None
+        self.workforce = workforce
+        self.frames = 0
+        """How many frames it has played."""
+
+    def score(self, genomes: Floats, cases: Sequence[Case], frame_limit: int = 0) -> Scores:
+        if self.drills:
+            return score_drills(self.contest, genomes, self.drills)
+        return self.objective.score(self._play(genomes, cases, frame_limit), cases)
+
+    def as_rival(self, genome: Floats, name: str = SELF) -> Rival:
+        return genome_entrant(self.contest.genome(genome), name)
+
+    def meet(
+        self, genome: Floats, others: Floats, matches: int, generation: int
+    ) -> tuple[Floats, Floats]:
+        """A genome's points in about so many matches with each of the others, and their points.
+
+        A match is measured for one seat only, so each is played again for the other.
+        """
+        rounds = math.ceil(matches / (2 * len(self.contest.scenarios)))
+        theirs = self.schedule.rounds(rounds, [[self.as_rival(genome)]], "rating", generation)
+        mine = [
+            case._replace(seat=1 - case.seat, rival=rival)
+            for rival in map(self.as_rival, others)
+            for case in theirs
+        ]
+        ours = self._results(genome[None], mine).reshape(len(others), -1)
+        points = (np.sign(ours - self._results(others, theirs)) + 1).sum(axis=1) / 2
+        return points, len(theirs) - points
+
+    def mirror(self, genome: Floats) -> Floats:
+        """All that is measured when a genome plays itself. It changes if the rules do."""
+        cases = self.schedule.rounds(2, [[self.as_rival(genome)]], "mirror")
+        outcomes = self._play(genome[None], cases)
+        fitness = self.objective.score(outcomes, cases).cases
+        return np.concatenate([each.ravel() for each in (fitness, *outcomes)])
+
+    def _results(self, genomes: Floats, cases: Sequence[Case]) -> Floats:
+        """What decides who has won each match: the user's own fitness, or else the score."""
+        outcomes = self._play(genomes, cases)
+        if self.objective.function:
+            return self.objective.fitness(outcomes, cases)
+        return outcomes.measures[:, :, self.contest.measures.index("score")]
+
+    def _play(self, genomes: Floats, cases: Sequence[Case], frame_limit: int = 0) -> Outcomes:
+        outcomes = self.workforce.play(self.contest, genomes, cases, frame_limit)
+        self.frames += int(outcomes.frames.sum())
+        return outcomes
