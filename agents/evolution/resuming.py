@@ -41,6 +41,8 @@ def open_run(
 ) -> tuple[Checkpoint, Settings]:
     if (folder / FILE_NAME).exists():
         return _resume(game, folder, seed, preset, given)
+    if any(folder.glob(f"seed-*/{FILE_NAME}")):
+        raise AigError(f"{folder} holds a run for each of several seeds. Resume it with --seeds.")
     if (folder / "champion.json").exists():
         raise AigError(
             f"{folder} has a champion.json but no {FILE_NAME} to resume from. Choose another --out."

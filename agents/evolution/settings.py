@@ -150,6 +150,8 @@ def choose_settings(
             chosen |= _defaults_of(game, layer["encoding"])
         chosen |= layer
     settings = Settings(**chosen)
+    if objection := find_encoding(type(game), settings.encoding).objection(game):
+        raise AigError(objection)
     if "elites" in given and settings.elites > settings.population:
         raise AigError(
             f"{settings.elites:,} elites are more than the population of {settings.population:,}."

@@ -37,7 +37,16 @@ def load_genome(path: StrPath, game: AnyGameOrType | None = None) -> Genome:
 
 def load_genomes(path: StrPath, game: AnyGameOrType | None = None) -> list[Genome]:
     """The genomes in a file of one, or in a population: a JSON list or the rows of a `.npy`."""
-    game_type = type(game) if isinstance(game, Game) else game
+    if not isinstance(game, Game):
+        return _read_genomes(path, game)
+    genomes = _read_genomes(path, type(game))
+    for genome in genomes:
+        if objection := genome.encoding.objection(game):
+            raise AigError(f"{path}: {objection}")
+    return genomes
+
+
+def _read_genomes(path: StrPath, game_type: type[AnyGame] | None) -> list[Genome]:
     content = read_bytes(path, "genome")
     if content.startswith(NPY_MAGIC):
         with about(path):

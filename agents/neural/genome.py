@@ -47,6 +47,10 @@ def find_encoding(game_type: type[AnyGame], name: str | None = None) -> Encoding
     if not game_type.encodings:
         raise AigError(f"{game_type.name} has no `encodings`, so no network can play it.")
     by_name = {encoding.name: encoding for encoding in game_type.encodings}
+    family, _, size = (name or "").rpartition("-")
+    sized = by_name[family].sized if family in by_name and name not in by_name else None
+    if sized and size.isdecimal() and len(size) < 6:
+        return sized(int(size))
     if name is not None and name not in by_name:
         raise unknown(f"{game_type.name} encoding", name, by_name)
     return game_type.encodings[0] if name is None else by_name[name]

@@ -16,7 +16,7 @@ from aig.core.replays.words import score_words
 from aig.core.text import plural
 
 if TYPE_CHECKING:
-    from aig.agents.evolution import EvolutionResult, Progress
+    from aig.agents.evolution import EvolutionResult, Experiment, Progress
 
 
 def _flag(metavar: str, help: str, *names: str) -> Any:
@@ -38,7 +38,10 @@ def evolve(
     target: Annotated[
         float | None, _flag("FITNESS", "Stop when the champion reaches this.")
     ] = None,
-    seed: Annotated[int | None, _flag("N", "0, or that of the run being resumed.")] = None,
+    seed: Annotated[str | None, _flag("N", "0, or that of the run being resumed.")] = None,
+    seeds: Annotated[
+        str | None, _flag("N-N", "Make a run for each of these seeds, in DIR/seed-N.")
+    ] = None,
     out: Out = None,
     start: Annotated[
         list[str] | None,
@@ -122,6 +125,7 @@ def evolve(
     from aig.usercode.games import load_game
 
     readers: dict[str, Callable[[Any], Any]] = {
+        "seed": _seed,
         "hidden": lambda text: _numbers(text, int, "--hidden"),
         "scenario_weights": lambda text: _numbers(text, float, "--scenario-weights"),
         "niches": lambda texts: dict(map(_niche, texts)),
@@ -134,13 +138,26 @@ def evolve(
     with contextlib.redirect_stdout(sys.stderr), _progress_line() as show:
         game = load_game(game_name, options or [])
         game = with_stored_options(game, out, [each.partition("=")[0] for each in options or []])
-        result = evolution.evolve(game, on_generation=show, **arguments)
+        result: EvolutionResult | Experiment = evolution.evolve(
+            game, on_generation=show, **arguments
+        )
     if result.interrupted:
-        note(f"Stopped. To resume, give the same command with --out {result.champion.parent}")
+        note(f"Stopped. To resume, give the same command with --out {result.folder}")
     if as_json:
         say_json(result.to_json())
+    elif isinstance(result, evolution.Experiment):
+        _report_experiment(result)
     else:
         _report(result)
+
+
+def _seed(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise AigError(
+            f"--seed takes one whole number, not {text!r}. For several runs, there is --seeds 0-4."
+        ) from None
 
 
 def _numbers(text: str, kind: type, flag: str) -> tuple[Any, ...]:
@@ -182,6 +199,22 @@ def _progress_line() -> Iterator[Callable[["Progress"], None]]:
     finally:
         if live and width:
             print(f"\r{'':{width}}\r", end="", file=sys.stderr)
+
+
+def _report_experiment(experiment: "Experiment") -> None:
+    trials = [trial.name for trial in next(iter(experiment.runs.values())).trials]
+    table = [
+        [
+            str(seed),
+            f"{run.generations:,}",
+            f"{run.seconds:.1f}",
+            *(score_words(trial.total) for trial in run.trials),
+        ]
+        for seed, run in experiment.runs.items()
+    ]
+    columns = ["Seed", "generations", "seconds", *trials]
+    say_table(columns, table, right=range(1, len(columns)))
+    say(f"\nThe runs are in {experiment.folder}, which `aig compare` takes.")
 
 
 def _report(result: "EvolutionResult") -> None:

@@ -59,10 +59,11 @@ def test_it_learns_to_beat_the_predictor():
         {},
         {"optimiser": "microbial", "crossover_rate": 0.7},
         {"optimiser": "cma"},
+        {"optimiser": "pgpe", "opponents": ["self", "tracker"]},
         {"optimiser": "archive", "niches": {"returns": 0.5}, "selection": "lexicase"},
         {"opponents": "self", "encoding": "basic"},
     ],
-    ids=["ga", "microbial", "cma", "archive", "self-play"],
+    ids=["ga", "microbial", "cma", "pgpe", "archive", "self-play"],
 )
 def test_a_run_is_the_same_resumed_or_on_more_jobs(changes):
     whole = small(18, **changes)

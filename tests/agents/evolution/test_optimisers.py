@@ -2,6 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from cmaes import CMA
 
 from aig import AigError
 from aig.agents.evolution.optimisers import (
@@ -161,3 +162,25 @@ def test_founders_that_fill_the_population_are_not_mutated():
     tuning = Tuning(population=2, mutation=lambda genomes, rng: [row + 1 for row in genomes])
     founders = np.eye(2)
     assert np.array_equal(Generational(tuning, 2, founders).ask(np.random.default_rng(0)), founders)
+
+
+def test_cma_es_rebuilt_from_its_arrays_learns_what_the_package_does_unbroken():
+    optimiser = run(OPTIMISERS["cma"](Tuning(population=12), 5), range(1))
+    unbroken = CMA(optimiser.genomes[0].copy(), 0.5, population_size=12)
+    for generation in range(1, 20):
+        genomes = optimiser.ask(np.random.default_rng(generation))
+        optimiser.tell(genomes, nearness(genomes))
+        unbroken.tell(list(zip(genomes, -nearness(genomes).fitness, strict=True)))
+    unbroken.reseed_rng(int(np.random.default_rng(0).integers(2**32)))
+    assert optimiser.ask(np.random.default_rng(0))[0] == pytest.approx(unbroken.ask())
+
+
+def test_pgpe_climbs_among_many_genes_through_noise_that_defeats_the_ga():
+    noise = np.random.default_rng(0)
+
+    def noisy(genomes):
+        return scores_of(noise.normal(-((genomes - 1) ** 2).mean(axis=1), 0.05))
+
+    pgpe, ga = (run(OPTIMISERS[name](Tuning(), 600), range(200), noisy) for name in ("pgpe", "ga"))
+    errors = [((each.genomes.mean(axis=0) - 1) ** 2).mean() for each in (pgpe, ga)]
+    assert errors[0] < errors[1] / 2
