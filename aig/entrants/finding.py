@@ -7,18 +7,21 @@ from pathlib import Path
 import attrs
 
 from aig.core.agent import Agent, AnyAgent, agent_name, require_plays
-from aig.core.errors import AigError, Breakdown, NotAnAgent, about, unknown
+from aig.core.errors import AigError, Breakdown, NotAnAgent, unknown
 from aig.core.files import StrPath, spelling_hint
 from aig.core.game import AnyGame
-from aig.core.registry import read_agent_file, registered_agents
-from aig.core.result import Fault, FaultKind, Forfeit
+from aig.core.registry import registered_agents
+from aig.core.result import Fault, FaultKind
 from aig.core.sides import by_seat, choose_seats, sides_of
+from aig.downloads import is_archive
 from aig.entrants import folders
 from aig.entrants.class_entrant import ClassEntrant
+from aig.entrants.class_work import students_in
 from aig.entrants.entrant import BrokenEntrant, Entrant
 from aig.entrants.folders import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
 from aig.entrants.naming import tell_apart
-from aig.entrants.python_entrant import PythonEntrant, inspect
+from aig.entrants.python_entrant import PythonEntrant
+from aig.entrants.reading import Reader
 from aig.isolation.limits import Limits
 from aig.usercode.arguments import split_arguments
 from aig.usercode.games import game_file
@@ -38,15 +41,15 @@ def find_entrants(
     limits: Limits | None = None,
     on_skip: Callable[[str, str], None] = lambda path, reason: None,
 ) -> list[Entrant]:
-    """The entrants that names, files, folders and classes stand for, with names that differ.
+    """The entrants that names, files, folders, archives and classes stand for.
 
-    Code is loaded to find its classes: under `limits` in another process or, without, in this
-    one. Code that fails to load gives an entrant with a `fault`. `on_skip` hears of each file in
-    a field that is passed over.
+    Their names differ. Code is loaded to find its classes: under `limits` in another process or,
+    without, in this one. Code that fails to load gives an entrant with a `fault`. `on_skip` hears
+    of each file in a field that is passed over.
     """
     if isinstance(specs, str | os.PathLike | type):
         specs = [specs]
-    search = _Search(game, limits, on_skip)
+    search = _Search(Reader(game, limits), on_skip)
     return tell_apart([entrant for spec in specs for entrant in search.named(spec)])
 
 
@@ -76,20 +79,19 @@ def fill_seats(game: AnyGame, entrants: list[Entrant], seats: int | None = None)
 
 @attrs.frozen
 class _Search:
-    game: AnyGame
-    limits: Limits | None
+    reader: Reader
     on_skip: Callable[[str, str], None]
 
     def named(self, spec: Spec | Entrant) -> list[Entrant]:
         if isinstance(spec, Entrant):
             return [spec]
         if isinstance(spec, type) and issubclass(spec, Agent):
-            require_plays(spec, type(self.game))
+            require_plays(spec, type(self.reader.game))
             return [ClassEntrant(agent_name(spec), f"{spec.__module__}.{spec.__name__}", spec)]
         if not isinstance(spec, str | os.PathLike):
             hint = f": pass {type(spec).__name__} itself" if isinstance(spec, Agent) else ""
             raise AigError(f"An entrant is a name, a path or an Agent class, not {spec!r}{hint}.")
-        agents, text = registered_agents(type(self.game)), os.fspath(spec)
+        agents, text = registered_agents(type(self.reader.game)), os.fspath(spec)
         if isinstance(spec, str) and spec in agents:
             return [ClassEntrant(spec, spec, agents[spec])]
         plain, arguments = (text, "") if os.path.exists(text) else split_arguments(text)  # noqa: PTH110
@@ -100,7 +102,7 @@ class _Search:
         if place and os.path.exists(path):  # noqa: PTH110
             return self._folder(path, class_name) if path.is_dir() else self._file(path, class_name)
         if class_name and (submission := find_module(place, class_name)):
-            return self._code(submission, class_name, place)
+            return self.reader.code(submission, class_name, place)
         if class_name and not place.lower().endswith(".py"):
             raise AigError(f"There is no file or module {place}.")
         if path.suffix or len(path.parts) > 1 or place.endswith("/") or spelling_hint(path):
@@ -108,14 +110,18 @@ class _Search:
         raise unknown("agent", text, agents)
 
     def _file(self, path: Path, class_name: str | None) -> list[Entrant]:
+        if is_archive(path) or path.suffix.lower() == ".ipynb":
+            if class_name:
+                raise AigError(f"A class can be named only in a .py file, and not in {path}.")
+            return students_in(path, self.reader, self.on_skip)
         if path.suffix.lower() == ".py":
             is_whole_folder = path.name.lower() == "agent.py"
             name = path.resolve().parent.name if is_whole_folder else path.stem
-            found = self._code(Submission(Source.of(path), class_name), name, str(path))
+            found = self.reader.code(Submission(Source.of(path), class_name), name, str(path))
             if not found:
                 raise AigError(f"{path} has no agent: it needs a subclass of Agent.")
             return found
-        if found := self._data(path):
+        if found := self.reader.data(path):
             return found
         raise AigError(
             f"{path} is not an agent: {advice_on(path) or 'it is not Python or a genome'}."
@@ -135,7 +141,7 @@ class _Search:
         name = Path(os.path.abspath(folder)).name  # noqa: PTH100
         submission = Submission(Source.of(main, owns_root=True), class_name)
         lacking = Fault(FaultKind.LOAD, f"{main.name} has no subclass of Agent.")
-        found = self._code(submission, name, str(folder))
+        found = self.reader.code(submission, name, str(folder))
         return found or [PythonEntrant(name, str(folder), submission, fault=lacking)]
 
     def _field(self, folder: Path, depth: int) -> Iterator[Entrant]:
@@ -175,44 +181,15 @@ class _Search:
         if not path.is_file():
             return []
         if path.suffix.lower() != ".py":
-            return self._data(path)
-        source, rules = Source.of(path), game_file(self.game)
+            return self.reader.data(path)
+        source, rules = Source.of(path), game_file(self.reader.game)
         if rules and rules.path.resolve() == source.path:
             return []
         if not folders.may_hold_an_agent(path):
             return []
-        found = self._code(Submission(source), path.stem, str(path))
+        found = self.reader.code(Submission(source), path.stem, str(path))
         is_broken_helper = found and found[0].fault and not folders.is_meant_as_an_agent(path)
         return [] if is_broken_helper else found
-
-    def _data(self, path: Path) -> list[Entrant]:
-        agent_type = read_agent_file(path, self.game)
-        return [ClassEntrant(path.stem, str(path), agent_type)] if agent_type else []
-
-    def _code(self, submission: Submission, name: str, origin: str) -> list[Entrant]:
-        source, wanted = submission.source, submission.class_name
-        before = source.stamps(source.inputs())
-        try:
-            contents = inspect(submission, self.game, self.limits)
-        except Forfeit as forfeit:
-            return [PythonEntrant(name, origin, submission, fault=forfeit.fault)]
-        if wanted and not contents.entered:
-            with about(origin):
-                raise unknown("agent class", wanted, contents.classes)
-        now = source.stamps(source.inputs())
-        written = frozenset(
-            file for file in now if now[file] != before.get(file) and not source.is_code(file)
-        )
-        by_class = len(contents.entered) > 1 or wanted is not None
-        return [
-            PythonEntrant(
-                registered_name or (class_name if by_class else name),
-                f"{origin}:{class_name}" if by_class else origin,
-                attrs.evolve(submission, class_name=class_name),
-                written,
-            )
-            for class_name, registered_name in contents.entered.items()
-        ]
 
 
 def _with_arguments(entrant: Entrant, arguments: str) -> Entrant:

@@ -47,10 +47,12 @@ def main_file(folder: Path) -> Path | None:
 def advice_on(path: Path) -> str | None:
     """What to do with a file that was probably meant as an agent."""
     name = path.name.lower()
-    if name.endswith((".zip", ".tar", ".gz", ".tgz", ".7z", ".rar")):
-        return "unpack the archive first"
+    if name.endswith((".7z", ".rar", ".bz2", ".xz")):
+        return "aig opens only zip and tar.gz archives"
+    if name.endswith((".zip", ".tar", ".gz", ".tgz")):
+        return "unpack the archive first, or name it as an entrant"
     if name.endswith(".ipynb"):
-        return "export the notebook as a .py file"
+        return "export the notebook as a .py file, or name it as an entrant"
     if name.endswith((".pkl", ".pickle", ".p")) or _starts_like_a_pickle(path):
         return (
             "it is a pickle, which aig never opens, since that would run code. For a winner from"

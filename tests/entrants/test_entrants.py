@@ -1,6 +1,7 @@
 import codecs
 import random
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -86,7 +87,7 @@ def test_a_field_passes_over_what_is_no_agent_and_keeps_what_is_broken(tmp_path)
         "photos",
         "run.py",
     ]
-    assert "unpack the archive first" in skipped.values()
+    assert skipped[str(Path("field", "late.zip"))].startswith("unpack the archive first")
 
 
 def test_namesakes_are_told_apart_in_any_order(tmp_path):
@@ -150,7 +151,8 @@ def test_code_is_read_as_it_was_saved(tmp_path, save):
         ("no.such:Bot", "no file or module no.such"),
         ("empty", "is empty"),
         ("notes", "has no agents"),
-        ("notes/mine.ipynb", "export the notebook"),
+        ("notes/mine.ipynb:Bot", "only in a .py file"),
+        ("notes/mine.rar", "only zip and tar.gz"),
         ("two.py", "holds 2 agents"),
         (3, "a name, a path or an Agent class"),
     ],
@@ -160,6 +162,7 @@ def test_mistakes_are_named(tmp_path, spec, message):
     write(tmp_path / "two.py", TWO_CLASSES)
     write(tmp_path / "plain.py", "x = 1")
     write(tmp_path / "notes" / "mine.ipynb", "{}")
+    write(tmp_path / "notes" / "mine.rar", "Rar!")
     (tmp_path / "empty").mkdir()
     with pytest.raises(AigError, match=message):
         find_entrant(Pong(), spec)

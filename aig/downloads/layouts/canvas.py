@@ -1,0 +1,64 @@
+"""Canvas: `doejane_LATE_1234_5678_agent-1.py`, with the ids of the user and of the attachment."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from aig.downloads.hand_in import HandIn, Upload
+
+# A text or a link that was typed into Canvas has no attachment.
+_FILE = r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
+_NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_FILE}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_{_FILE}")
+_RESUBMITTED = re.compile(r"(?<=.)-\d{1,3}(?=(?:\.tar)?\.\w+$)")
+_CODE = (
+    ".py",
+    ".ipynb",
+    ".c",
+    ".cpp",
+    ".h",
+    ".hpp",
+    ".java",
+    ".js",
+    ".toml",
+    ".zip",
+    ".gz",
+    ".tgz",
+)
+
+
+def recognises(path: Path) -> bool:
+    return _parse(path) is not None
+
+
+def hand_ins(paths: list[Path]) -> Iterator[HandIn]:
+    by_user: dict[str, list[tuple[Path, re.Match[str]]]] = defaultdict(list)
+    for path in paths:
+        if parts := _parse(path):
+            by_user[parts["id"]].append((path, parts))
+    for user, files in by_user.items():
+        files.sort(key=lambda file: _order(file[1]))
+        is_late = any(parts["late"] for _, parts in files)
+        uploads = [
+            Upload(path, name, _order(parts), is_outdated=is_late and not parts["late"])
+            for path, parts in files
+            for name in _original_names(parts["file"])
+        ]
+        newest, parts = files[-1]
+        name = f"anon {user}" if parts["name"] == "anon" else parts["name"] or user
+        yield HandIn(name, newest, uploads, user, is_late)
+
+
+def _parse(path: Path) -> re.Match[str] | None:
+    return _ANONYMOUS.fullmatch(path.name) or _NAMED.fullmatch(path.name)
+
+
+def _order(parts: re.Match[str]) -> int:
+    return int(parts["attachment"] or 0)
+
+
+def _original_names(name: str) -> list[str]:
+    """A file that is handed in again gains a number. `level-1.txt` may have had it all along."""
+    plain = _RESUBMITTED.sub("", name)
+    return [plain] if plain == name or name.lower().endswith(_CODE) else [plain, name]
