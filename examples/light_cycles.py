@@ -91,7 +91,7 @@ class LightCycles(Game):
     def __init__(self, pairs: bool = False):
         self.pairs = pairs
         if pairs:
-            self.seats = 4
+            self.seats, self.max_seats = 4, None
             self.teams = ((0, 2), (1, 3))
 
     def team_of(self, seat):

@@ -2,6 +2,8 @@
 
 import dataclasses
 import random
+import sys
+import time
 from typing import NamedTuple
 
 import attrs
@@ -99,6 +101,10 @@ def step_by_frame(self, table, commands, events):
     table.totals[0] += table.frame
 
 
+def step_for_ever(self, table, commands, events):
+    time.sleep(60)
+
+
 IDLE_KERNEL = Kernel(
     split=lambda game, table: (game, table),
     observe=Tally.observe,
@@ -108,7 +114,13 @@ IDLE_KERNEL = Kernel(
 )
 
 FLAWS = {
-    "`seats` must be 1 or 2": tally(seats=3),
+    "`seats` must be a whole number": tally(seats=0),
+    "each of the seats 0 to 3 once": tally(seats=4, teams=((0, 1), (1, 2))),
+    "has a fixed number of seats": tally(max_seats=4, teams=((0,), (1,))),
+    "list_legal_commands.. and objection.. disagree on 2": tally(
+        list_legal_commands=lambda *_: [0, 1]
+    ),
+    "Flawed.step_for_ever has not returned": tally(step=step_for_ever, give_up_after_seconds=0.25),
     "None cannot be a command": tally(commands=Choice([None, 1])),
     "'levle', which is not an option": tally(hidden_options=["levle"]),
     "Each `scenario` needs a name": tally(scenarios=lambda self: [Tally(1), Tally(2)]),
@@ -173,6 +185,9 @@ def test_a_flaw_is_found_and_explained(advice):
     [
         Tally(),
         Race(),
+        tally(seats=5),
+        tally(seats=3, idle_command=0),
+        tally(seats=4, teams=((0, 2), (1, 3))),
         tally(encodings=[encoding()]),
         tally(start=start_with_array, observe=lambda self, table, seat: table.totals.copy()),
         tally(
@@ -216,6 +231,24 @@ def test_a_few_of_many_scenarios_are_played_from_the_first_to_the_last():
 
     check_game(Series(), matches=3)
     assert played == {1, 51, 101}
+
+
+def test_a_game_that_cannot_go_on_after_all_without_a_withdrawn_seat():
+    def step(self, table, commands, events):
+        table.frame += 1
+        table.totals[0] += sum(commands)
+
+    check_game(tally(seats=3, step=step))
+    with pytest.raises(TypeError) as failure:
+        check_game(tally(seats=3, step=step, withdraw=lambda *_: True))
+    assert "Seat 0 had a fault. If withdraw() returns True" in failure.value.__notes__[0]
+
+
+def test_a_teachers_game_for_four_passes(shared, monkeypatch):
+    monkeypatch.syspath_prepend(shared / "cases" / "games")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    assert check_game(__import__("tron").Tron()) is None
+    del sys.modules["tron"]
 
 
 def test_a_class_is_not_a_game():

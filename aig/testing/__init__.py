@@ -1,14 +1,17 @@
-"""The conformance suite: `check_game(MyGame())` finds what a game's author has to fix."""
+"""Tools for tests: `check_game` finds what a game's author has to fix, and `decide_at` puts an
+agent in front of one position."""
 
 from collections.abc import Sequence
 
-from aig.core.errors import AigError
+from aig.core.errors import AigError, Breakdown
 from aig.core.game import AnyGame, Game
+from aig.core.watchdog import watched
 from aig.testing.declarations import check_declarations, check_scenarios
 from aig.testing.matches import check_match
+from aig.testing.position import decide_at
 from aig.testing.trial import STYLES, Trial
 
-__all__ = ["check_game"]
+__all__ = ["check_game", "decide_at"]
 
 
 def check_game(game: AnyGame, *, matches: int = 6, max_frames: int = 100_000) -> None:
@@ -26,10 +29,18 @@ def check_game(game: AnyGame, *, matches: int = 6, max_frames: int = 100_000) ->
         seats = crowd if seed % 2 else game.seats
         trial = Trial(scenario, seed, seats, STYLES[seed % len(STYLES)], max_frames)
         try:
-            check_match(trial)
+            _check_watched(trial)
         except Exception as error:
             error.add_note(f"check_game was playing {trial}.")
             raise
+
+
+def _check_watched(trial: Trial) -> None:
+    try:
+        with watched(trial.game):
+            check_match(trial)
+    except Breakdown as error:
+        raise AssertionError(str(error)) from None
 
 
 def _spread(scenarios: Sequence[AnyGame], count: int) -> list[AnyGame]:

@@ -5,10 +5,14 @@ import random
 from typing import Any
 
 from aig.core.commands import Choice, Commands, Ranges
+from aig.core.errors import AigError
 from aig.core.game import AnyGame
 from aig.core.options import parameters
+from aig.core.sides import sides_of, teams_of
 from aig.core.view import StateView
 from aig.testing.anatomy import require
+
+_MOST_PACKED = 1_000
 
 
 def check_declarations(game: AnyGame) -> None:
@@ -16,9 +20,10 @@ def check_declarations(game: AnyGame) -> None:
         isinstance(getattr(game, "commands", None), Commands),
         "A game needs `commands`: a Choice(...) or a Ranges(...).",
     )
-    require(game.seats in (1, 2), "`seats` must be 1 or 2. To allow more, set `max_seats`.")
+    require(type(game.seats) is int and game.seats >= 1, "`seats` must be a whole number from 1.")
     require((game.max_seats or game.seats) >= game.seats, "`max_seats` is less than `seats`.")
     require(issubclass(game.view_type, StateView), "`view_type` must be a subclass of StateView.")
+    _check_teams(game)
     _check_commands(game)
     _check_options(game)
     names = [encoding.name for encoding in game.encodings]
@@ -67,13 +72,24 @@ def some_commands(commands: Commands[Any], rng: random.Random) -> list[Any]:
     return [*map(commands.unpack, extremes), *(commands.sample(rng) for _ in range(20))]
 
 
+def _check_teams(game: AnyGame) -> None:
+    try:
+        sides_of(game, game.seats)
+    except AigError as error:
+        raise AssertionError(str(error)) from None
+    require(
+        not teams_of(game) or game.max_seats in (None, game.seats),
+        "A game with `teams` has a fixed number of seats. Leave `max_seats` unset.",
+    )
+
+
 def _check_commands(game: AnyGame) -> None:
     commands = some_commands(game.commands, random.Random(0))
     require(commands, "`commands` is empty.")
     require(None not in commands, "None cannot be a command: it stands for a seat that waits.")
     if game.idle_command is not None:
         commands.append(game.commands.check(game.idle_command))
-    for command in commands:
+    for command in (*commands[:-1][:_MOST_PACKED], commands[-1]):
         packed = through_json(game.commands.pack(command), "commands.pack()")
         require(game.commands.unpack(packed) == command, f"{command} changes when it is packed.")
 

@@ -32,6 +32,23 @@ def check_match(trial: Trial) -> None:
         " given, in an attribute of the same name.",
     )
     _check_replay(recorder.replay)
+    if trial.seats > 2:
+        _check_fault(attrs.evolve(trial, quitter=trial.seed % trial.seats))
+
+
+def _check_fault(trial: Trial) -> None:
+    """Among three or more, a match outlives one player's fault."""
+    recorder = Recorder()
+    try:
+        for _ in _moments(trial, trial.start(recorder)):
+            pass
+        _require_verified(recorder.replay)
+    except Exception as error:
+        error.add_note(
+            f"Seat {trial.quitter} had a fault. If withdraw() returns True, the game must go on"
+            " without that seat: leave it out of acting_seats(), and expect None as its command."
+        )
+        raise
 
 
 class _Witness(Observer):
@@ -108,13 +125,17 @@ def _check_result(system: GameSystem) -> None:
     require(all(isinstance(line, str) for line in lines), "remark() and summary() give text.")
 
 
+def _require_verified(replay: Replay) -> None:
+    difference = verify(replay)
+    require(not difference, f"The match's replay gives another match: {difference}.")
+
+
 def _check_replay(recorded: Replay) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "replay.json")
         save_replays([recorded], path)
         (replay,) = load_replays(path, type(recorded.game))
-    difference = verify(replay)
-    require(not difference, f"The match's replay gives another match: {difference}.")
+    _require_verified(replay)
     playback = Playback(replay)
     playback.seek(playback.last)
     require(

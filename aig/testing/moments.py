@@ -6,6 +6,7 @@ import random
 import re
 from typing import Any
 
+from aig.core.commands import Choice
 from aig.core.events import ObservationTarget
 from aig.core.game import AnyGame, Game
 from aig.core.learning import Encoding, Kernel
@@ -61,6 +62,8 @@ def _check_commands(game: AnyGame, state: Any, seats: int, rng: random.Random) -
         f"acting_seats() must give seats from 0 to {seats - 1}, each once at most: {acting}.",
     )
     legal = {seat: legal_commands(game, state, seat, rng) for seat in acting}
+    for seat, listed in legal.items():
+        _check_listed(game, state, seat, listed, rng)
     for turn in range(min(max(map(len, legal.values()), default=1), _MOST_COMMANDS)):
         commands: list[Any] = [None] * seats
         for seat, choices in legal.items():
@@ -71,6 +74,19 @@ def _check_commands(game: AnyGame, state: Any, seats: int, rng: random.Random) -
             error.add_note(f"The commands were {commands}. If one is illegal, write objection().")
             raise
     return commands
+
+
+def _check_listed(
+    game: AnyGame, state: Any, seat: int, listed: list[Any], rng: random.Random
+) -> None:
+    if not isinstance(game.commands, Choice):
+        return
+    others = rng.sample(game.commands.all, min(len(game.commands.all), _MOST_COMMANDS))
+    for command in (*listed[:_MOST_COMMANDS], *others):
+        require(
+            (command in listed) != bool(game.objection(state, seat, command)),
+            f"list_legal_commands() and objection() disagree on {command} for seat {seat}.",
+        )
 
 
 def _check_measures(game: AnyGame, state: Any, seat: int) -> None:

@@ -53,7 +53,7 @@ def _require_portable(value: object, what: str) -> None:
 def _check_hidden_options(game: AnyGame, in_view: dict[int, tuple[str, Any]]) -> None:
     public = reachable(game.public_options, "options")
     for name in game.hidden_options:
-        secret = game.options[name]
+        secret = game.options.get(name)
         # A number such as a level's is not told apart from any other 3 in the sight.
         telling = secret and not isinstance(secret, int | float) and id(secret) not in public
         if telling and id(secret) in in_view:

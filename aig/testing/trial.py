@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 
 from aig.core.agent import Agent
+from aig.core.commands import Choice
 from aig.core.events import Observer
 from aig.core.game import AnyGame
 from aig.core.system import GameSystem
@@ -23,11 +24,15 @@ class Trial:
     seats: int
     style: str
     max_frames: int
+    quitter: int | None = None
+    """The seat whose player has a fault in its second decision."""
 
     def start(self, *spectators: Observer) -> GameSystem:
-        system = GameSystem(self.game, self.seed)
+        on_fault: Any = "raise" if self.quitter is None else "forfeit"
+        system = GameSystem(self.game, self.seed, on_fault=on_fault)
         for seat in range(self.seats):
-            system.register_agent(_Player(system, self.style), f"player {seat}")
+            player = _Quitter if seat == self.quitter else _Player
+            system.register_agent(player(system, self.style), f"player {seat}")
         for spectator in spectators:
             system.attach(spectator)
         system.start()
@@ -35,13 +40,17 @@ class Trial:
 
     def __str__(self) -> str:
         title = f"{self.game.name} {self.game.scenario}".strip()
-        return f"{title} with seed {self.seed} and {self.style} players"
+        count = f"{self.seats} " if self.game.max_seats else ""
+        return f"{title} with seed {self.seed} and {count}{self.style} players"
 
 
 def legal_commands(game: AnyGame, state: Any, seat: int, rng: random.Random) -> list[Any]:
     """The legal ones of `some_commands`, in a random order."""
-    commands = some_commands(game.commands, rng)
-    legal = [command for command in commands if not game.objection(state, seat, command)]
+    if isinstance(game.commands, Choice):
+        legal = list(game.list_legal_commands(state, seat))
+    else:
+        commands = some_commands(game.commands, rng)
+        legal = [command for command in commands if not game.objection(state, seat, command)]
     require(
         legal,
         f"Seat {seat} must act but has no legal command: end the match, leave the seat out of"
@@ -67,3 +76,13 @@ class _Player(Agent[Any]):
         if self._style != "random" and self._habit is None:
             self._habit = command
         return command
+
+
+class _Quitter(_Player):
+    _has_played = False
+
+    def decide(self, state_view: Any, dt: float) -> Any:
+        if self._has_played:
+            raise RuntimeError("check_game is trying a fault")
+        self._has_played = True
+        return super().decide(state_view, dt)
