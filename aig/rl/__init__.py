@@ -40,8 +40,8 @@ __all__ = ["GameEnv", "PolicyAgent", "parallel_env"]
 def parallel_env(game: AnyGame | StrPath, **settings: Any) -> "ParallelGameEnv":
     """A PettingZoo environment in which every seat learns.
 
-    The settings are `seats` and, as for `GameEnv`, `encoding`, `repeat`, `render_mode` and the
-    game's options.
+    The settings are, as for `GameEnv`, `seats`, `encoding`, `repeat`, `render_mode` and the game's
+    options.
     """
     with _needing("pettingzoo"):
         from aig.rl.parallel import ParallelGameEnv

@@ -17,6 +17,7 @@ from aig.core.errors import AigError, unknown
 from aig.core.files import StrPath
 from aig.core.game import AnyGame, Game
 from aig.core.options import parameters, require_choice, require_whole
+from aig.core.sides import sides_of, teams_of
 from aig.core.system import GameSystem
 from aig.entrants.entrant import Entrant
 from aig.usercode.games import load_game_type
@@ -27,9 +28,10 @@ if TYPE_CHECKING:
 ItemT = TypeVar("ItemT")
 
 RENDER_MODES = ("rgb_array",)
+"""From this one, `gymnasium.make` derives "human" and "rgb_array_list"."""
 PICTURE_WIDTH = 480
 ILLEGAL_REWARD = -1.0
-"""For a command that the game objects to, which also ends the episode, as it would a match."""
+"""For a command that the game objects to, which also ends the episode."""
 
 
 def pick(rng: np.random.Generator, items: Sequence[ItemT]) -> ItemT:
@@ -53,6 +55,7 @@ class Arena:
         self,
         game: AnyGame | StrPath,
         options: Mapping[str, Any],
+        seats: int | None,
         encoding: str | None,
         repeat: int,
         render_mode: str | None,
@@ -60,7 +63,10 @@ class Arena:
         require_whole("repeat", repeat, 1, 1_000)
         if render_mode is not None:
             require_choice("render_mode", render_mode, RENDER_MODES)
-        self.game = _game(game, options)
+        self.game = _game(game, options, seats)
+        self.seats = self.game.seats if seats is None else seats
+        require_whole("seats", self.seats, self.game.seats, self.game.max_seats or self.game.seats)
+        self.sides = sides_of(self.game, self.seats)
         self.frames_per_second = max(round(1 / (self.game.dt * repeat)), 1)
         self._encoding = find_encoding(type(self.game), encoding)
         self._scenarios = self.game.scenarios()
@@ -193,6 +199,9 @@ class _Episode:
             "acting": seat in self.acting_learners(),
             "score": float(game.score(state, seat)),
         }
+        for team in teams_of(game):
+            if seat in team:
+                info["team"] = team
         if isinstance(game.commands, Choice) and type(game).objection is not Game.objection:
             # Out of turn any action will do, since it is ignored.
             legal = [
@@ -210,10 +219,12 @@ class _Episode:
         return float(self.game.measure(self.system.state, seat).fitness)
 
 
-def _game(game: AnyGame | StrPath, options: Mapping[str, Any]) -> AnyGame:
+def _game(game: AnyGame | StrPath, options: Mapping[str, Any], seats: int | None) -> AnyGame:
     if not isinstance(game, Game | str | os.PathLike):
         raise AigError(f"An environment needs a game such as Pong() or 'pong', not {game!r}.")
     game_type = type(game) if isinstance(game, Game) else load_game_type(game)
+    if seats is not None and "seats" in parameters(game_type):
+        options = {**options, "seats": seats}
     for name in options.keys() - parameters(game_type).keys():
         raise unknown("option", name, parameters(game_type))
     if isinstance(game, Game):

@@ -9,7 +9,6 @@ from pettingzoo import ParallelEnv
 
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
-from aig.core.options import require_whole
 from aig.rl.arena import RENDER_MODES, Arena, Feedback
 
 
@@ -29,12 +28,10 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self._arena = arena = Arena(game, options, encoding, repeat, render_mode)
+        self._arena = arena = Arena(game, options, seats, encoding, repeat, render_mode)
         self.game = game = arena.game
-        seats = game.seats if seats is None else seats
-        require_whole("seats", seats, game.seats, game.max_seats or game.seats)
-        self._rng = np.random.default_rng()
-        self._seats = {f"player_{seat}": seat for seat in range(seats)}
+        self._seeded_rng: np.random.Generator | None = None
+        self._seats = {f"player_{seat}": seat for seat in range(arena.seats)}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
         self.observation_spaces = {name: arena.observation_space() for name in self._seats}
@@ -42,7 +39,7 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
         self.render_mode = render_mode
         self.metadata = {
             "name": f"aig_{game.name}_v0",
-            "render_modes": RENDER_MODES,
+            "render_modes": list(RENDER_MODES),
             "render_fps": arena.frames_per_second,
         }
 
@@ -56,9 +53,11 @@ class ParallelGameEnv(ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         if seed is not None:
-            self._rng = np.random.default_rng(seed)
+            self._seeded_rng = np.random.default_rng(seed)
+        # Without a seed no generator is kept, or copies of this environment would all play alike.
+        rng = self._seeded_rng or np.random.default_rng()
         self.agents = list(self._seats)
-        feedback = self._arena.reset(self._rng, [None] * len(self._seats))
+        feedback = self._arena.reset(rng, [None] * len(self._seats))
         observations, *_, infos = self._by_name(feedback)
         return observations, infos
 

@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 import warnings
@@ -19,6 +20,7 @@ from aig.rl import GameEnv, PolicyAgent, parallel_env
 from tests.core.toys import Script, Tally
 
 FOG = Path(__file__).parents[2] / "examples" / "fog.py"
+CYCLES = FOG.with_name("light_cycles.py")
 UP, DOWN, STOP = range(3)
 
 
@@ -74,7 +76,15 @@ def test_a_users_game_passes_gymnasiums_checker():
 
 @pytest.mark.parametrize(
     ("game", "settings"),
-    [("pong", {"repeat": 4}), ("tower", {}), ("car", {"seats": 3}), (FOG, {}), (Capped(9), {})],
+    [
+        ("pong", {"repeat": 4}),
+        ("tower", {}),
+        ("car", {"seats": 3}),
+        (FOG, {}),
+        (Capped(9), {}),
+        (CYCLES, {"seats": 3}),
+        (CYCLES, {"pairs": True}),
+    ],
 )
 def test_pettingzoos_checkers_have_no_complaint(game, settings):
     with warnings.catch_warnings(action="error"):
@@ -142,6 +152,76 @@ def test_in_parallel_an_action_out_of_turn_is_ignored(repeat):
         env.step({})
 
 
+class Crowd(Capped):
+    """Four seats, which all act in every frame."""
+
+    max_seats = 4
+    acting_seats, objection = Tally.acting_seats, Tally.objection
+
+    def details(self, table):
+        return {"totals": table.totals[:]}
+
+
+class Doubles(Crowd):
+    seats, max_seats, teams = 4, None, ((0, 2), (1, 3))
+
+
+class AddsTwo(Script):
+    def __init__(self):
+        super().__init__(2)
+
+
+def final_totals(env, seed):
+    return tuple(episode(env, lambda _: 0, seed)[-1][4]["details"]["totals"])
+
+
+def test_each_other_seat_draws_its_own_opponent():
+    env = GameEnv(Crowd(length=1), seats=3, seat=2, opponent=[AddsOne, AddsTwo])
+    found = {final_totals(env, seed) for seed in range(30)}
+    assert found == {(1, 1, 0), (1, 2, 0), (2, 1, 0), (2, 2, 0)}
+
+
+def test_one_entrant_plays_the_other_team_and_a_partner_the_rest_of_ones_own():
+    env = GameEnv(Doubles(length=1), seat=0, opponent=[AddsOne, AddsTwo], partner=AddsTwo)
+    assert {final_totals(env, seed) for seed in range(30)} == {(0, 1, 2, 1), (0, 2, 2, 2)}
+    assert env.reset()[1]["team"] == (0, 2)
+
+
+def test_copies_of_an_environment_differ_unless_they_are_seeded():
+    def starts(env):
+        return {copy.deepcopy(env).reset()[0]["player_0"].tobytes() for _ in range(20)}
+
+    env = parallel_env("pong")
+    assert len(starts(env)) > 1
+    env.reset()
+    assert len(starts(env)) > 1
+    env.reset(seed=1)
+    assert len(starts(env)) == 1
+
+
+def test_supersuits_copies_play_different_matches():
+    supersuit = pytest.importorskip("supersuit")
+    one = supersuit.pettingzoo_env_to_vec_env_v1(parallel_env("pong"))
+    observations, _ = supersuit.concat_vec_envs_v1(one, 20, num_cpus=0).reset()
+    assert len({each.tobytes() for each in observations[::2]}) > 1
+
+
+def test_gymnasium_collects_the_pictures_of_an_episode():
+    env = gymnasium.make("aig/Pong-v0", render_mode="rgb_array_list")
+    env.reset(seed=0)
+    env.step(STOP)
+    assert [each.shape[1:] for each in env.render()] == [(480, 3)] * 2
+
+
+def test_gymnasium_shows_an_episode_in_a_window(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    with warnings.catch_warnings(action="ignore"):  # Gymnasium says that it adds a wrapper.
+        env = gymnasium.make("aig/Pong-v0", render_mode="human")
+    env.reset(seed=0)
+    env.step(STOP)
+    assert env.get_wrapper_attr("window").get_width() == 480
+
+
 def test_pictures_follow_the_match():
     env = parallel_env("pong", render_mode="rgb_array", repeat=30)
     env.reset(seed=0)
@@ -162,6 +242,8 @@ def test_pictures_follow_the_match():
         ("pong", {"repeat": 0}, "repeat must be"),
         ("pong", {"render_mode": "ansi"}, "Choose from: rgb_array"),
         ("tower", {"opponent": "idle"}, "takes no opponent"),
+        ("pong", {"seats": 3}, "seats must be a whole number from 2 to 2"),
+        ("pong", {"partner": "idle"}, "has no teams"),
         (Capped(), {}, "needs an opponent"),
         (Tally(), {}, "has no `encodings`"),
         (Pong, {}, r"such as Pong\(\)"),
