@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from aig.core.agent import Agent, AnyAgent
+from aig.core.agent import Agent
 from aig.core.errors import AigError
-from aig.core.game import AnyGame, Game
+from aig.core.game import AnyGame, overrides
+from aig.core.registry import Offer
 
 if TYPE_CHECKING:
     from aig.display.viewer import Viewer
@@ -22,8 +23,10 @@ class Human(Agent[Any]):
         return _viewer().command_for(self.seat)
 
 
-def keyboard_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
-    return {} if game_type.keyboard is Game.keyboard else {"human": Human}
+def keyboard_agents(game_type: type[AnyGame]) -> Offer:
+    if overrides(game_type, "keyboard"):
+        return {"human": Human}
+    return {"human": "the game has no `keyboard` method, which turns keys into commands"}
 
 
 def _viewer() -> "Viewer":

@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import sys
 import typing
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from typer import Argument
@@ -11,9 +12,9 @@ from typer import Argument
 from aig.cli.options import Json, Settings
 from aig.cli.terminal import note, say, say_json, say_table
 from aig.core.errors import AigError
-from aig.core.game import AnyGame
+from aig.core.game import AnyGame, Listing
 from aig.core.options import parameters
-from aig.core.registry import find_game, game_names, registered_agents
+from aig.core.registry import find_game, find_library, game_names, library_names, registered_agents
 
 
 def list_(
@@ -28,6 +29,9 @@ def list_(
 
     if game_name is None:
         _list_games(as_json)
+        return
+    if game_name in library_names():
+        _list_library(game_name, as_json)
         return
     with contextlib.redirect_stdout(sys.stderr):
         game = load_game(game_name, settings or [])
@@ -50,17 +54,24 @@ def _list_games(as_json: bool) -> None:
     rows = [(game["name"], game["about"], ", ".join(game["agents"])) for game in games]
     say_table(("Game", "", "Agents"), rows)
     say("\n`aig list GAME` says more about one.")
+    for name in library_names():
+        say(f"`aig list {name}` has more games, if you have installed the extra `{name}`.")
+
+
+def _list_library(name: str, as_json: bool) -> None:
+    listings = find_library(name).listings()
+    if as_json:
+        say_json({"name": name, "listings": _as_data(listings)})
+        return
+    say(f"Name one of these as {name}:NAME.")
+    _say_listings(listings)
 
 
 def _list_game(game: AnyGame, as_json: bool) -> None:
     agents = {name: _about(each) for name, each in registered_agents(type(game)).items()}
     if as_json:
-        listings = {
-            listing.title: [dict(zip(listing.columns, row, strict=True)) for row in listing.rows]
-            for listing in game.listings()
-        }
         about = {"name": game.name, "about": _about(type(game)), "options": dict(game.options)}
-        say_json(about | {"agents": list(agents), "listings": listings})
+        say_json(about | {"agents": list(agents), "listings": _as_data(game.listings())})
         return
     say(f"{game.name}: {_about(type(game))}".removesuffix(": "))
     if options := parameters(type(game)):
@@ -70,9 +81,20 @@ def _list_game(game: AnyGame, as_json: bool) -> None:
     if agents:
         say()
         say_table(("Agent", ""), agents.items())
-    for listing in game.listings():
+    _say_listings(game.listings())
+
+
+def _say_listings(listings: Sequence[Listing]) -> None:
+    for listing in listings:
         say(f"\n{listing.title}")
         say_table(listing.columns, listing.rows)
+
+
+def _as_data(listings: Sequence[Listing]) -> dict[str, list[dict[str, object]]]:
+    return {
+        listing.title: [dict(zip(listing.columns, row, strict=True)) for row in listing.rows]
+        for listing in listings
+    }
 
 
 def _about(thing: type) -> str:

@@ -3,6 +3,8 @@
 Built-in and installed games are named here as text, and imported when they are first asked for.
 A package adds its own through the entry point groups `aig.games` (name = a game's class) and
 `aig.agents` (a game's name = a module that registers agents for it).
+
+A library is a whole collection of games, each named like `openspiel:chess`.
 """
 
 import contextlib
@@ -18,7 +20,11 @@ from aig.core.game import AnyGame, Game
 
 AgentTypeT = TypeVar("AgentTypeT", bound=type[AnyAgent])
 
+Offer = dict[str, type[AnyAgent] | str]
+"""Built-in agents by name. A text stands for one that cannot play this game, and says why."""
+
 _games: dict[str, str] = {}
+_libraries: dict[str, str] = {}
 _agent_providers: list[str] = []
 _file_readers: list[str] = []
 _agents: dict[str, dict[str, type[AnyAgent]]] = {}
@@ -69,8 +75,17 @@ def provide_game(name: str, target: str) -> None:
     _games[name] = target
 
 
+def provide_library(name: str, module: str) -> None:
+    """Name the module of a library.
+
+    Its `find_game(name)` gives a game's class, `agents_for(game_type)` gives an `Offer`, and
+    `listings()` tells what it holds.
+    """
+    _libraries[name] = module
+
+
 def provide_agents(target: str) -> None:
-    """Name, as `module:function`, a function from a game's class to built-in agents by name."""
+    """Name, as `module:function`, a function from a game's class to an `Offer` of agents."""
     _agent_providers.append(target)
 
 
@@ -97,10 +112,28 @@ def game_names() -> list[str]:
     return list(dict.fromkeys([*_games, *(name for name, _ in _plug_ins("aig.games"))]))
 
 
+def library_names() -> list[str]:
+    return list(_libraries)
+
+
+def find_library(name: str) -> Any:
+    """The module of the library that a name such as `openspiel:chess` is in, if it is in one."""
+    module = _libraries.get(name.partition(":")[0].lower())
+    return _resolve(module) if module else None
+
+
+def is_installed(name: str) -> bool:
+    """Whether a game is to be found by this name, with no file."""
+    return name in game_names() or (":" in name and name.partition(":")[0] in _libraries)
+
+
 def find_game(name: str) -> type[AnyGame]:
+    if library := find_library(name):
+        found: type[AnyGame] = library.find_game(name.partition(":")[2])
+        return found
     target = _games.get(name.lower()) or dict(_plug_ins("aig.games")).get(name)
     if target is None:
-        raise unknown("game", name, game_names())
+        raise unknown("game", name, [*game_names(), *(f"{each}:NAME" for each in _libraries)])
     game_type = _resolve(target)
     if not (isinstance(game_type, type) and issubclass(game_type, Game)):
         raise AigError(f"The game {name!r} is installed as {target}, which is not a Game class.")
@@ -112,10 +145,8 @@ def find_game(name: str) -> type[AnyGame]:
 
 def built_in_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
     """The agents that come with aig or with installed packages, by name."""
-    found: dict[str, type[AnyAgent]] = {}
-    for each in _lineage(game_type):
-        found |= _provided_agents(each)
-    return found
+    offers = (_offer(each).items() for each in _lineage(game_type))
+    return {name: each for offer in offers for name, each in offer if not isinstance(each, str)}
 
 
 def registered_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
@@ -126,25 +157,36 @@ def registered_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
     return found
 
 
+def no_such_agent(name: str, game_type: type[AnyGame]) -> AigError:
+    """The error for a name that is not among a game's `registered_agents`."""
+    reason = _offer(game_type).get(name)
+    if isinstance(reason, str):
+        return AigError(f"{name} cannot play {game_type.name}: {reason}.")
+    return unknown("agent", name, registered_agents(game_type))
+
+
 def _lineage(game_type: type[AnyGame]) -> list[type[AnyGame]]:
     """A game after those that it is a variant of, whose agents can play it too."""
     return [each for each in reversed(game_type.__mro__) if Game in each.__mro__[1:]]
 
 
 @functools.cache
-def _provided_agents(game_type: type[AnyGame]) -> dict[str, type[AnyAgent]]:
-    found: dict[str, type[AnyAgent]] = {}
+def _offer(game_type: type[AnyGame]) -> Offer:
+    found: Offer = {}
     for provider in _agent_providers:
         found |= _resolve(provider)(game_type)
+    if ":" in game_type.name and (library := find_library(game_type.name)):
+        found |= library.agents_for(game_type)
     for target in (target for name, target in _plug_ins("aig.agents") if name == game_type.name):
         _resolve(target)
         package, registered = target.partition(":")[0], _agents.get(game_type.name, {})
         for name in [n for n, each in registered.items() if each.__module__.startswith(package)]:
-            if name in found:
+            if isinstance(found.get(name), type):
                 raise AigError(f"{target} adds an agent {name!r}, but that name is taken.")
             found[name] = registered.pop(name)
     for name, agent_type in found.items():
-        agent_type._registered_name = name  # type: ignore[attr-defined]
+        if not isinstance(agent_type, str):
+            agent_type._registered_name = name  # type: ignore[attr-defined]
     return found
 
 
