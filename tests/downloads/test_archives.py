@@ -110,7 +110,9 @@ def test_tar_files_have_the_same_guards(download):
 
 
 def test_a_name_that_a_system_gives_back_cannot_escape(download):
-    found = download({"ann_1_2_../agent.py": UP, "bo_3_4_agent.py": UP})
+    found = download(
+        {"ann_1_assignsubmission_file_../a.py": UP, "bo_3_assignsubmission_file_a.py": UP}
+    )
     assert moves(found) == {"ann": "no agent", "bo": "GO_UP"}
 
 

@@ -143,6 +143,11 @@ def test_a_plain_zip(download):
     assert skipped == ["helper.py", "notes.txt"]
 
 
+def test_numbers_in_plain_names_do_not_merge_students(download):
+    found = download({"hw_2027_3_all/ann_2027_3_hw.py": UP, "hw_2027_3_all/bo_2027_3_hw.py": DOWN})
+    assert moves(found) == {"ann": "GO_UP", "bo": "GO_DOWN"}
+
+
 def test_a_student_can_be_added_to_a_systems_download(download):
     found = download({"ann_1_2_a.py": UP, "bo_3_4_a.py": UP, "latecomer/agent.py": DOWN})
     assert moves(found) == {"ann": "GO_UP", "bo": "GO_UP", "latecomer": "GO_DOWN"}

@@ -29,25 +29,24 @@ _CODE = (
 
 
 def recognises(path: Path) -> bool:
-    return _parse(path) is not None
+    return _parse(path) is not None and not path.is_dir()
 
 
 def hand_ins(paths: list[Path]) -> Iterator[HandIn]:
-    by_user: dict[str, list[tuple[Path, re.Match[str]]]] = defaultdict(list)
+    by_user: dict[tuple[str, str], list[tuple[Path, re.Match[str]]]] = defaultdict(list)
     for path in paths:
         if parts := _parse(path):
-            by_user[parts["id"]].append((path, parts))
-    for user, files in by_user.items():
+            by_user[parts["name"], parts["id"]].append((path, parts))
+    for (name, user), files in by_user.items():
         files.sort(key=lambda file: _order(file[1]))
         is_late = any(parts["late"] for _, parts in files)
         uploads = [
-            Upload(path, name, _order(parts), is_outdated=is_late and not parts["late"])
+            Upload(path, original, _order(parts), is_outdated=is_late and not parts["late"])
             for path, parts in files
-            for name in _original_names(parts["file"])
+            for original in _original_names(parts["file"])
         ]
-        newest, parts = files[-1]
-        name = f"anon {user}" if parts["name"] == "anon" else parts["name"] or user
-        yield HandIn(name, newest, uploads, user, is_late)
+        own_name = f"anon {user}" if name == "anon" else name or user
+        yield HandIn(own_name, files[-1][0], uploads, user, is_late)
 
 
 def _parse(path: Path) -> re.Match[str] | None:
