@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 from aig.core.errors import AigError
-from aig.core.files import MAX_BYTES, decode_text
+from aig.core.files import MAX_BYTES, decode_text, parse_json
 
 _HEADING = "# %% Cell {}\n"
 _HEADINGS = re.compile(r"^(?=# %% Cell \d+$)", re.MULTILINE)
@@ -50,13 +50,15 @@ def _code_cells(path: Path) -> list[str]:
 
     if path.stat().st_size > MAX_BYTES:
         raise AigError(f"The limit for a notebook is {MAX_BYTES // 2**20} MiB. Clear its outputs.")
+    text = decode_text(path.read_bytes())
+    parse_json(text, "The notebook")  # which says where it is damaged, as nbformat does not
     try:
         # `nbformat.reads` would also log every way in which it departs from the schema.
-        notebook = nbformat.convert(nbformat.reader.reads(decode_text(path.read_bytes())), 4)
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
         cells = [each.source for each in notebook.cells if each.cell_type == "code"]
         return [cell.replace("\r\n", "\n") for cell in cells]
     except Exception:  # nbformat raises errors of many kinds for JSON of the wrong shape.
-        raise AigError("It is damaged, cut off or not a notebook.") from None
+        raise AigError("It is JSON, but not a notebook.") from None
 
 
 def _without_magics(cell: str) -> str:

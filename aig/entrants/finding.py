@@ -7,10 +7,10 @@ from pathlib import Path
 import attrs
 
 from aig.core.agent import Agent, AnyAgent, agent_name, require_plays
-from aig.core.errors import AigError, Breakdown, NotAnAgent, unknown
+from aig.core.errors import AigError, Breakdown, NotAnAgent
 from aig.core.files import StrPath, spelling_hint
 from aig.core.game import AnyGame
-from aig.core.registry import registered_agents
+from aig.core.registry import no_such_agent, registered_agents
 from aig.core.result import Fault, FaultKind
 from aig.core.sides import by_seat, choose_seats, sides_of
 from aig.downloads import is_archive
@@ -107,7 +107,7 @@ class _Search:
             raise AigError(f"There is no file or module {place}.")
         if path.suffix or len(path.parts) > 1 or place.endswith("/") or spelling_hint(path):
             raise AigError(f"There is no file or folder {place}.{spelling_hint(path)}")
-        raise unknown("agent", text, agents)
+        raise no_such_agent(text, type(self.reader.game))
 
     def _file(self, path: Path, class_name: str | None) -> list[Entrant]:
         if is_archive(path) or path.suffix.lower() == ".ipynb":
