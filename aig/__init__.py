@@ -8,6 +8,7 @@ from aig.core.errors import AccessDenied, AigError, IllegalCommand
 from aig.core.events import Event, GameOver, ObservationTarget, Observer
 from aig.core.game import Game, Listing
 from aig.core.learning import Architecture, Classic, Drill, Encoding, Kernel, Training
+from aig.core.reflex import Reflex
 from aig.core.registry import register
 from aig.core.replays.file import load_replays, save_replays
 from aig.core.replays.recording import Recorder, Replay
@@ -45,6 +46,7 @@ __all__ = [
     "PlayerResult",
     "Ranges",
     "Recorder",
+    "Reflex",
     "Replay",
     "StateView",
     "Training",

@@ -159,7 +159,8 @@ def identical_entrants(entrants: Sequence[EntrantRecord]) -> dict[str, tuple[str
     for each in entrants:
         version = each.version
         files = {it for name, it in version.files.items() if name not in version.written}
-        if files or each.genome:
+        has_agent = each.student is None or each.student.has_agent
+        if has_agent and (files or each.genome):
             by_content[version.content, frozenset(files)].append(each.name)
     return {
         name: tuple(other for other in names if other != name)

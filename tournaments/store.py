@@ -146,6 +146,8 @@ def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder
         game = json.loads(json.dumps(settings.game))
         # A limit that an earlier release lacked stood at what is now its default.
         limits = attrs.asdict(DEFAULT_LIMITS) | dict(settings.limits or {})
+        limits.pop("readable", None)  # Paths differ from one machine to the next.
+        sandbox = limits.pop("sandbox", False)
         return {
             "the game": game["name"],
             "the format": "a knockout" if settings.format == "knockout" else "a table",
@@ -155,6 +157,7 @@ def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder
             "the number of seats": settings.seats,
             "the seed": settings.seed,
             "isolation": "off" if settings.limits is None else "on",
+            "the sandbox": "on" if sandbox else "off",
             **{f"the {name.replace('_', ' ')} limit": value for name, value in limits.items()},
         }
 

@@ -2,9 +2,12 @@
 
 import codecs
 import contextlib
+import functools
 import json
 import logging
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +19,7 @@ MAX_NESTING = 64
 
 StrPath = str | os.PathLike[str]
 
+_TRAILING_COMMA = re.compile(r",\s*[\]}]")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -71,12 +75,23 @@ def read_text(path: StrPath, what: str, limit: int = MAX_BYTES) -> str:
     return text
 
 
-def parse_json(text: str, source: StrPath) -> Any:
+def parse_json(text: str, source: StrPath, *, unique_keys: bool = False) -> Any:
+    """`unique_keys` is for files that people write, in which a repeated key is a slip."""
     try:
-        data = json.loads(text)
+        hook = functools.partial(_without_repeats, source) if unique_keys else None
+        data = json.loads(text, object_pairs_hook=hook)
+    except AigError:
+        raise
     except json.JSONDecodeError as error:
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
             raise AigError(f"{source} is cut off: its JSON ends too soon.") from None
+        # Python 3.13 points at such a comma, and earlier versions at the bracket after it.
+        comma = text.rfind(",", 0, error.pos + 1)
+        if (found := _TRAILING_COMMA.match(text, max(comma, 0))) and found.end() > error.pos:
+            line = text.count("\n", 0, comma) + 1
+            raise AigError(
+                f"{source}, line {line}: JSON allows no comma after the last item. Remove it."
+            ) from None
         place = f"line {error.lineno}, column {error.colno}"
         raise AigError(f"{source}, {place}: not valid JSON ({error.msg}).") from None
     except RecursionError:
@@ -85,6 +100,14 @@ def parse_json(text: str, source: StrPath) -> Any:
         raise AigError(f"{source} holds a number with too many digits.") from None
     if nests_too_deeply(data):
         raise _too_deep(source)
+    return data
+
+
+def _without_repeats(source: StrPath, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data = dict(pairs)
+    if len(data) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise AigError(f"{source} has the key {key!r} twice. Keep one of them.")
     return data
 
 

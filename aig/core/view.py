@@ -91,6 +91,10 @@ class StateView(Generic[SightT]):
         """All that this seat sees, as plain data."""
         return self._sight
 
+    def spell_out(self) -> Any:
+        """The sight as programs in other languages get it. Override it if the sight is packed."""
+        return self._sight
+
     @property
     def frame(self) -> int:
         """How many frames have been played: 0 at the first decision."""

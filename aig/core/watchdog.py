@@ -46,8 +46,8 @@ def watched(game: AnyGame) -> Iterator[None]:
     except _Interruption as stop:
         lines = own_lines(traceback.extract_tb(stop.__traceback__))
         raise Breakdown(
-            f"{method_at_fault(game, stop)} has not returned after {_patience(game):g} s:\n{lines}"
-            "If it needs longer, set `give_up_after_seconds` in the game's class."
+            f"{method_at_fault(game, stop)} has not returned after {game.give_up_after_seconds:g} s:"
+            f"\n{lines}If it needs longer, set `give_up_after_seconds` in the game's class."
         ) from None
     finally:
         del _watches[thread]
@@ -59,10 +59,6 @@ def method_at_fault(game: AnyGame, error: BaseException) -> str | None:
     """The method of a game that an error came out of, as in `Pong.step`, if it did."""
     call = _game_call(game, (frame for frame, _ in traceback.walk_tb(error.__traceback__)))
     return f"{type(game).__name__}.{call.f_code.co_name}" if call else None
-
-
-def _patience(game: AnyGame) -> float:
-    return float(getattr(game, "give_up_after_seconds", 20))
 
 
 def _game_call(game: AnyGame, frames: Iterable[FrameType]) -> FrameType | None:
@@ -108,7 +104,7 @@ def _hangs(watch: _Watch, innermost: FrameType) -> bool:
     # Ticks are counted, rather than the time, since a laptop may be closed in the middle of a call.
     is_same_call = call is not None and call is watch.call and not is_at_a_breakpoint
     watch.call, watch.seconds = call, watch.seconds + _TICK if is_same_call else 0.0
-    return watch.seconds >= _patience(watch.game)
+    return watch.seconds >= watch.game.give_up_after_seconds
 
 
 def _interrupt(thread: int) -> None:

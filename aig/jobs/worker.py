@@ -30,14 +30,17 @@ AT_EXIT: list[Callable[[], None]] = []
 def start_python(
     module: str, environment: Mapping[str, str], function: str = "main", /, **options: Any
 ) -> subprocess.Popen[bytes]:
-    """Run a module's function with our import path, fixed string hashing, and no part in Ctrl-C."""
+    """Run a module's function with our import path, fixed string hashing, and no part in Ctrl-C.
+
+    `environment` is added to our own, or to the option `env`.
+    """
     path = [os.path.abspath(each) for each in sys.path]  # noqa: PTH100
     program = (
         f"import sys; sys.path[:] = sys.argv[1:]; from {module} import {function}; {function}()"
     )
     return subprocess.Popen(
         [sys.executable, "-c", program, *path],
-        env={**os.environ, "PYTHONHASHSEED": "0", **environment},
+        env={**options.pop("env", os.environ), "PYTHONHASHSEED": "0", **environment},
         start_new_session="process_group" not in options,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         **options,

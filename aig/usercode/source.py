@@ -149,8 +149,11 @@ def _texts_in(node: ast.AST) -> Iterator[str]:
 
 def is_leftover(path: Path) -> bool:
     """Whether a tool or an archive left this behind, and no author put it there."""
-    name = path.name.lower()
-    return name.startswith(".") or name in _LEFTOVERS or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+    return is_leftover_name(path.name) or os.path.exists(path / "pyvenv.cfg")  # noqa: PTH110
+
+
+def is_leftover_name(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _LEFTOVERS
 
 
 def _children(folder: Path) -> list[Path]:

@@ -1,22 +1,20 @@
 import os
+import random
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from aig import Agent, AigError
-from aig.core.replays.playback import verify
 from aig.games.pong import Command, Pong
 from aig.tournaments import Limits, open_results, round_robin, tabulate
 from aig.tournaments import database as layout
-from aig.usercode.games import rebuild_game
-from tests.bots import QUICK_PONG, bot, wait_until, write
+from aig.usercode.games import load_game
+from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, wait_until, write
 
-FIXTURES = Path(__file__).parent / "fixtures"
 BUILT_IN = ["idle", "tracker", "ace"]
 
 
@@ -180,17 +178,64 @@ def test_a_run_that_is_stopped_resumes(tmp_path, stop, status):
     assert resumed.standings == run("field", "tracker", **terms, out="fresh").standings
 
 
-def test_results_in_the_first_format_stay_readable(tmp_path):
-    with open_results(shutil.copy(FIXTURES / "results-1.sqlite", tmp_path)) as results:
-        table, game = tabulate(results), rebuild_game(results.settings.game)
-        replays = [results.replay(match, game) for match in list(results.matches())]
-    lines = [(each.name, each.wins, each.losses, each.faults) for each in table.standings]
-    assert lines == [
-        ("tracker", 5, 1, {}),
-        ("net-a", 4, 2, {}),
-        ("net-b", 3, 3, {}),
-        ("slip", 0, 6, {"exception": 3}),
-    ]
-    assert any((0, 0, "hello\n") in replay.output for replay in replays)
-    for replay in replays:
-        assert verify(replay) is None
+def test_a_flipped_bit_is_named_or_harmless():
+    path = run(*BUILT_IN).folder / "results.sqlite"
+    with open_results(path) as results:
+        table = tabulate(results)
+    sound, rng = path.read_bytes(), random.Random(0)
+    used = [place for place in range(len(sound)) if any(sound[place : place + 4])]
+    refused = 0
+    for place in [*range(100), *rng.sample(used, 400)]:
+        flipped = sound[place] ^ 1 << rng.randrange(8)
+        path.write_bytes(sound[:place] + bytes([flipped]) + sound[place + 1 :])
+        try:
+            with open_results(path) as results:
+                assert tabulate(results) == table
+        except AigError as error:
+            refused += "results.sqlite" in str(error)
+    assert refused > 200
+
+
+@pytest.mark.parametrize("in_process", [False, True])
+@pytest.mark.parametrize("meddling", ["edit the code", "edit the data", "move the folder"])
+def test_what_changes_in_mid_run_is_played_again(tmp_path, caplog, meddling, in_process):
+    team, away = tmp_path / "field" / "team", tmp_path / "away"
+    data = write(team / "move.txt", "STOP")
+    file = bot(team / "agent.py", "return Command[open('move.txt').read()]")
+    text = file.read_text()
+    meddle, undo = {
+        "edit the code": (lambda: write(file, "1 / 0"), lambda: write(file, text)),
+        "edit the data": (lambda: write(data, "?"), lambda: write(data, "STOP")),
+        "move the folder": (lambda: team.rename(away), lambda: away.rename(team)),
+    }[meddling]
+    steps = [meddle, undo]
+    terms = {"rounds": 6, "in_process": in_process}
+
+    run("field", "tracker", **terms, on_progress=lambda *_: steps and steps.pop(0)())
+
+    assert not steps and "files of team changed" in caplog.text
+    again = run("field", "tracker", **terms)
+    assert again.played == 11
+    assert again.standings == run("field", "tracker", **terms, out="clean").standings
+    assert run("field", "tracker", **terms).played == 0
+
+
+@pytest.mark.parametrize("when", ["top", "decide"])
+def test_a_log_neither_enters_nor_makes_its_writer_play_again(tmp_path, when):
+    log = "open('log.json', 'a').write('[1, 2, 3, 4, 5]\\n' * 3)"
+    parts = {"top": log} if when == "top" else {"decide": f"{log}; return Command.STOP"}
+    bot(tmp_path / "field" / "mine.py", **parts)
+    first, second = (run("field", "idle", rounds=2) for _ in range(2))
+    assert second.played == 0 and second.standings == first.standings
+
+
+def test_only_a_change_to_the_games_code_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    file = write(tmp_path / "dice.py", DICE_GAME)
+    game, field = load_game(file), [dice_bot(tmp_path / "bots" / f"{name}.py") for name in "ab"]
+    run(*field, game=game, in_process=True)
+    write(file, "# Week 3\n" + DICE_GAME.replace("a few hidden", "some").replace("= 1", "=  1"))
+    assert run(*field, game=game, in_process=True).played == 0
+    write(file, DICE_GAME.replace("HIGH = 1", "HIGH = 2"))
+    with pytest.raises(AigError, match="the game's code has changed"):
+        run(*field, game=game, in_process=True)

@@ -10,7 +10,8 @@ from aig.agents.neural import Genome, NeuralAgent
 from aig.agents.neural.network import Network
 from aig.core.learning import Architecture
 from aig.games.pong import Command, Pong
-from aig.games.tower import Tower
+from aig.games.tower import Action, Tower
+from aig.games.tower import Command as TowerCommand
 from aig.tournaments import Limits, duel, open_results, referee, round_robin
 from aig.tournaments.schedules.series import blocks
 from aig.usercode.games import load_game
@@ -122,6 +123,62 @@ def test_a_gauntlet_plays_only_one_entrants_matches():
     result = round_robin(QUICK_PONG, ["idle", "tracker", "ace"], gauntlet="ace", rounds=2, jobs=1)
     assert result.matches == 8
     assert ("idle", "tracker") not in result.tallies
+
+
+def test_a_gauntlet_may_have_several_challengers():
+    result = round_robin(
+        QUICK_PONG, ["idle", "random"], gauntlet=["ace", "tracker"], rounds=1, jobs=1
+    )
+    assert result.matches == 10 and ("idle", "random") not in result.tallies
+
+
+def test_what_cannot_load_is_not_above_those_who_lose_as_often(tmp_path):
+    broken = bot(tmp_path / "broken.py", "return (")
+    result = round_robin(QUICK_PONG, [broken, "idle"], gauntlet="ace", rounds=3, in_process=True)
+    _, idle, last = result.standings
+    assert (idle.losses, last.losses, last.name, last.rank) == (6, 6, "broken", 3)
+    assert last.rating == idle.rating
+
+
+def test_equals_look_equal_however_often_they_were_played(tmp_path, dice):
+    steady = [dice_bot(tmp_path / f"{name}.py") for name in "ab"]
+    fidget = dice_bot(tmp_path / "c.py", "self.rng.random(); return Call.HIGH")
+    guesser = dice_bot(tmp_path / "d.py", "return self.rng.choice(list(Call))")
+    result = round_robin(dice(fair=False), [*steady, fidget, guesser], in_process=True)
+    lines = [(it.rank, it.rating, it.wins, it.draws, it.losses) for it in result.standings]
+    assert lines[0] == lines[1] == lines[2] and lines[3][0] == 4
+    assert result.matches == 3 * 8 + 3 * 20
+    assert [it.identical_to for it in result.standings] == [("b",), ("a",), (), ()]
+
+
+def test_passing_a_level_for_no_points_beats_standing_still():
+    tower = Tower("level 1\nunlocks: walk, feel\n  |@..>|\n")
+    walker = type("Walker", (Agent,), {"decide": lambda *_: TowerCommand(Action.WALK)})
+    first, second = round_robin(tower, [walker, "idle"], rounds=1).standings
+    assert (first.name, first.total, first.wins, second.total) == ("Walker", 0, 1, 0)
+
+
+def test_chance_that_an_agent_hides_is_seen_in_its_matches(tmp_path, dice):
+    guess = "return random.SystemRandom().choice(list(Call))"
+    file = dice_bot(tmp_path / "a.py", guess, top="import random")
+    result = duel(dice(throws=40, fair=False), file, file, rounds=6, jobs=1)
+    assert (result.exact, result.verdict, result.rounds) == (False, "undecided", 6)
+    steady = duel(
+        dice(fair=False), dice_bot(tmp_path / "b.py"), dice_bot(tmp_path / "c.py"), jobs=1
+    )
+    assert (steady.exact, steady.verdict, steady.rounds) == (True, "not stronger", 4)
+
+
+def test_one_bot_enters_as_several_variants(tmp_path, dice):
+    body = "def __init__(self, call='LOW'): self.call = Call[call]"
+    file = dice_bot(tmp_path / "my (1).py", "return self.call", body=body)
+    field = [f"{file}:Bot(call = 'HIGH')", file, f"{file}:Bot(cal=1)"]
+    for in_process in (False, True):
+        result = round_robin(dice(fair=False), field, rounds=1, jobs=1, in_process=in_process)
+        assert list(by_name(result)) == ["Bot(call='HIGH')", "my (1)", "Bot(cal=1)"]
+        assert "unexpected keyword argument 'cal'" in result.standings[2].first_fault.message
+    with pytest.raises(AigError, match="HIGH is not a literal"):
+        round_robin(dice(), [f"{file}:Bot(call=HIGH)", file])
 
 
 def test_a_solo_game_compares_scenario_by_scenario():

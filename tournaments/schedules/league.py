@@ -23,6 +23,9 @@ _REMATCH_COST = 0.5
 """Each earlier meeting makes a rival as poor a choice as one that is this far off, in log odds."""
 _PRIOR, _INFORMATION = 0.25, 0.2
 """The precision of a newcomer's strength, and about what each match adds to it."""
+_LEAST_BLUR = 0.75
+"""If only close neighbours met, whoever had been lucky would meet only others who had, and the
+ratings would spread out further than the truth. Matches across wider gaps hold the scale."""
 
 Table = tuple[int, ...]
 """Entrants that play each other, by their places in the list of entrants."""
@@ -106,7 +109,7 @@ class _Draw:
     def round(self, rng: random.Random, most: int) -> list[Table]:
         """Tables for those who have played least. There are none if no match would tell more."""
         blurred = [
-            rng.gauss(strength, 1 / math.sqrt(_PRIOR + _INFORMATION * played))
+            rng.gauss(strength, math.sqrt(_LEAST_BLUR**2 + 1 / (_PRIOR + _INFORMATION * played)))
             for strength, played in zip(self._strengths, self._played, strict=True)
         ]
         free = sorted((strength, place) for place, strength in enumerate(blurred))

@@ -3,7 +3,7 @@
 import enum
 from typing import Any
 
-from aig.core.game import AnyGame, Game
+from aig.core.game import AnyGame, Game, overrides
 from aig.core.result import MatchResult
 
 TURN_SECONDS = 0.1
@@ -12,7 +12,7 @@ TURN_SECONDS = 0.1
 
 def frame_seconds(game: AnyGame) -> float:
     """How long to show a frame. A game of turns that never set its `dt` would flash past."""
-    takes_turns = type(game).acting_seats is not Game.acting_seats and not game.max_seats
+    takes_turns = overrides(type(game), "acting_seats")
     return 0.5 if takes_turns and game.dt == Game.dt else game.dt
 
 
@@ -45,5 +45,6 @@ def verdict(game: AnyGame, result: MatchResult) -> str:
     else:
         outcome = "a draw"
     faults = [f"{player.name} forfeits ({player.fault})" for player in players if player.fault]
-    remark = game.remark(result) if len(players) == game.seats and not faults else ""
+    faults = list(dict.fromkeys(faults))  # One entrant may play several seats.
+    remark = "" if faults else game.remark(result)
     return " · ".join(part for part in (outcome, *faults[:2], remark) if part)
