@@ -141,6 +141,7 @@ class _ZipOnDisk(io.BufferedReader):
 
 def _zip_members(path: Path, stack: contextlib.ExitStack) -> Iterator[Member]:
     archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(_ZipOnDisk(io.FileIO(path)))))
+    Quota.for_a_download().take(len(archive.infolist()), 0)
     for entry in archive.infolist():
         name = _zip_name(entry)
         if name.endswith(("/", "\\")):

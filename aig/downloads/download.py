@@ -51,7 +51,7 @@ class Download:
     def _extract(self) -> None:
         one_student = Quota.for_a_student()
         with open_archive(self.path) as members:
-            Quota.for_a_download().take(len(members), sum(each.size for each in members))
+            Quota.for_a_download().take(0, sum(each.size for each in members))
             self._root.mkdir()
             for member in members:
                 try:

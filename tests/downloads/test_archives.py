@@ -96,6 +96,16 @@ def test_a_zip_with_a_huge_index_is_refused_unread(tmp_path):
         students(tmp_path / "class.zip")
 
 
+def test_a_download_may_hold_only_so_many_files(tmp_path):
+    content = zipped({"a": ""})
+    start, end = content.index(b"PK\1\2"), content.index(b"PK\5\6")
+    index = content[start:end] * 50_001
+    last = struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 1, 1, len(index), start, 0)
+    (tmp_path / "class.zip").write_bytes(content[:start] + index + last)
+    with pytest.raises(AigError, match="the limit for a download is 50,000"):
+        students(tmp_path / "class.zip")
+
+
 def test_tar_files_have_the_same_guards(download):
     found = download(
         {
