@@ -6,7 +6,6 @@ from typing import Any
 _STARTS_PER_GENERATION = 4
 
 _ORIGINAL = {
-    "encoding": "classic",
     "optimiser": "ga",
     "population": 30,
     "gene_range": 1.0,
@@ -19,14 +18,18 @@ _ORIGINAL = {
     "restart_after": 0,
     "rounds": 1,
 }
-PRESETS = {
-    "classic-elitist": {**_ORIGINAL, "selection": "elitist"},
-    "classic-remainder": {**_ORIGINAL, "selection": "remainder"},
-}
 
 
-def defaults(tracks: int, endless: bool) -> dict[str, Any]:
+def presets(encoding: str) -> dict[str, dict[str, Any]]:
     return {
+        f"classic-{selection}": {**_ORIGINAL, "encoding": encoding, "selection": selection}
+        for selection in ("elitist", "remainder")
+    }
+
+
+def defaults(tracks: int, endless: bool, encoding: str) -> dict[str, Any]:
+    return {
+        "encoding": encoding,
         "recombination": "line",
         "crossover_rate": 0.3,
         "rounds": math.ceil(_STARTS_PER_GENERATION / tracks),

@@ -1,10 +1,18 @@
 """How networks drive."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import attrs
 
 from aig.core.learning import Architecture, Classic, Encoding
+from aig.core.options import require_whole
 from aig.games.car.names import Command, Sensors
-from aig.games.car.rules import Sight
+from aig.games.car.rules import FullSight, Sight
+from aig.games.car.sensors import MAX_SENSORS
+
+Encode = Callable[[FullSight], tuple[float, ...]]
 
 _SENSORS = tuple(name.replace("_", " ") for name in Sensors._fields)
 _CLASSIC_LAYERS = ((5, 4), (4, 3), (3, 2))
@@ -59,6 +67,62 @@ def arrange_classic(genes: list[float]) -> list[float]:
     return weights
 
 
+@functools.cache
+def rich_for(count: int) -> Encoding:
+    """The nearness of the wall at each of so many sensors, and the speed."""
+    read = _reader(count, nearness)
+
+    def encode(sight: FullSight) -> tuple[float, ...]:
+        return read(sight) + (sight.speed * 0.2 - 1.0,)  # noqa: RUF005 (numba has no `*` here)
+
+    return _sized(RICH, count, encode, "speed")
+
+
+@functools.cache
+def classic_for(count: int) -> Encoding:
+    return _sized(CLASSIC, count, _reader(count, as_it_is))
+
+
+def as_it_is(distance: float) -> float:
+    return distance
+
+
+def _reader(count: int, convert: Callable[[float], float]) -> Encode:
+    """A compiled encoding returns a tuple, which no loop can build. So each sensor adds a call."""
+    require_whole("The number of sensors", count, 1, MAX_SENSORS)
+
+    def first(sight: FullSight) -> tuple[float, ...]:
+        return (convert(sight.distances[0]),)
+
+    def with_another(earlier: Encode, index: int) -> Encode:
+        def read(sight: FullSight) -> tuple[float, ...]:
+            return earlier(sight) + (convert(sight.distances[index]),)  # noqa: RUF005
+
+        return read
+
+    reader: Encode = first
+    for index in range(1, count):
+        reader = with_another(reader, index)
+    return reader
+
+
+def _sized(standard: Encoding, count: int, encode: Encode, *other_inputs: str) -> Encoding:
+    name = f"{standard.name}-{count}"
+
+    def objection(game: Any) -> str | None:
+        if len(game.sensor_angles) == count:
+            return None
+        return (
+            f"A network with the encoding {name} reads {count} sensors, but this car has"
+            f" {len(game.sensor_angles)}. Give it the sensors that it learnt with: --set sensors=…"
+        )
+
+    inputs = (*(f"sensor {number}" for number in range(1, count + 1)), *other_inputs)
+    return attrs.evolve(
+        standard, name=name, inputs=inputs, encode=encode, classics=(), objection=objection
+    )
+
+
 _CLASSIC_NETWORK = Architecture(hidden=(4, 3), activation="softsign", output_activation="softsign")
 
 CLASSIC = Encoding(
@@ -69,6 +133,7 @@ CLASSIC = Encoding(
     decode=decode_classic,
     architecture=_CLASSIC_NETWORK,
     classics=[Classic(_CLASSIC_NETWORK, arrange_classic)],
+    sized=classic_for,
 )
 RICH = Encoding(
     name="rich",
@@ -77,4 +142,5 @@ RICH = Encoding(
     encode=encode_rich,
     decode=decode_rich,
     architecture=Architecture(hidden=(10,)),
+    sized=rich_for,
 )

@@ -1,5 +1,6 @@
 """The car as a `Game`."""
 
+import functools
 import os
 import random
 from collections.abc import Collection, Sequence
@@ -11,8 +12,8 @@ from aig.core.commands import Ranges
 from aig.core.errors import AigError
 from aig.core.events import ObservationTarget
 from aig.core.game import Game, Listing
-from aig.core.learning import Kernel, Training
-from aig.core.options import require_flag
+from aig.core.learning import Kernel, Training, named
+from aig.core.options import require_between, require_flag
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.text import plural
@@ -20,8 +21,9 @@ from aig.games.car import advice, catalogue, rules
 from aig.games.car.catalogue import ALL, COURSES, DRAWN_NUMBERS, RANDOM, Entry, Tracks
 from aig.games.car.encodings import CLASSIC, RICH
 from aig.games.car.names import Command
-from aig.games.car.rules import DRIVING, ENDINGS, Measures, Race, Racer, Sight
+from aig.games.car.rules import DRIVING, ENDINGS, FullSight, Measures, Race, Racer, Sight, World
 from aig.games.car.scene import draw
+from aig.games.car.sensors import STANDARD, Rig, fit_sensors
 from aig.games.car.track import Pose, Track
 from aig.games.car.view import CarView
 
@@ -41,6 +43,12 @@ def _path_as_text(value: Any) -> Any:
     return os.path.join(os.curdir, value) if isinstance(value, os.PathLike) else value  # noqa: PTH118
 
 
+@functools.lru_cache(maxsize=512)
+def _worlds(track: Track, rig: Rig) -> tuple[World, World]:
+    """For compiled matches, and for the frame loop."""
+    return track.world._replace(rig=rig), track.plain_world._replace(rig=rig)
+
+
 @attrs.frozen
 class Car(Game[Race, CarView, Command]):
     """Race along a track, by five distance sensors, without touching a wall."""
@@ -50,12 +58,12 @@ class Car(Game[Race, CarView, Command]):
     commands = Ranges(Command, turn=(-1.0, 1.0), engine=(-1.0, 1.0))
     idle_command = Command()
     view_type = CarView
-    hidden_options = ("track",)
+    hidden_options = ("track", "scale")
     starter = "aig.games.car.starter"
     controls = "left and right, or A and D, steer; up or W accelerates; down or S brakes"
     encodings = (RICH, CLASSIC)
     kernel: ClassVar[Kernel] = Kernel(
-        split=lambda game, race: (game.track_of(race).world, race.cars[0]),
+        split=lambda game, race: (_worlds(game.track_of(race), game._rig)[0], race.cars[0]),
         observe=rules.observe,
         step=rules.step,
         is_over=rules.is_over,
@@ -65,11 +73,17 @@ class Car(Game[Race, CarView, Command]):
 
     track: Tracks = attrs.field(default=RANDOM, converter=_without_path_objects, hash=False)
     jitter: bool = True
+    scale: float = 1.0
+    sensors: int | str | Sequence[float] = attrs.field(default=5, hash=False)
+    sensor_range: float = STANDARD.reach
+    _rig: Rig = attrs.field(init=False, repr=False, eq=False)
     _entries: tuple[Entry, ...] = attrs.field(init=False, repr=False, eq=False)
 
     def __attrs_post_init__(self) -> None:
         require_flag("jitter", self.jitter)
-        object.__setattr__(self, "_entries", catalogue.find_tracks(self.track))
+        require_between("scale", self.scale, 0.001, 1000)
+        object.__setattr__(self, "_rig", fit_sensors(self.sensors, self.sensor_range))
+        object.__setattr__(self, "_entries", catalogue.find_tracks(self.track, self.scale))
 
     # The rules
 
@@ -83,8 +97,8 @@ class Car(Game[Race, CarView, Command]):
         track = self.track_of(race)
         pose = _jittered(track, rng) if self.jitter else track.start
         for seat in range(seats):
-            car = Racer(seat, *pose)
-            rules.sense(track.plain_world, car, *rules.forward(car.heading))
+            car = Racer(seat, *pose, [0.0] * len(self._rig.mounts))
+            rules.sense(self._world(race), car, *rules.forward(car.heading))
             race.cars.append(car)
         return race
 
@@ -92,14 +106,26 @@ class Car(Game[Race, CarView, Command]):
         """The track that a race is on."""
         return self._entries[0].track or catalogue.generated(state.generated)
 
+    @property
+    def sensor_angles(self) -> tuple[float, ...]:
+        """Where each sensor looks, from right to left: in degrees to the right of ahead."""
+        return tuple(mount.angle for mount in self._rig.mounts)
+
+    def _world(self, state: Race) -> World:
+        track = self.track_of(state)
+        return track.plain_world if self._rig is STANDARD else _worlds(track, self._rig)[1]
+
     def acting_seats(self, state: Race, seats: int) -> list[int]:
         return [car.seat for car in state.cars if car.ending == DRIVING]
 
-    def observe(self, state: Race, seat: int) -> Sight:
-        return rules.observe(self.track_of(state).plain_world, state.cars[seat], seat)
+    def observe(self, state: Race, seat: int) -> Sight | FullSight:
+        car = state.cars[seat]
+        if self._rig.mounts == STANDARD.mounts:
+            return named(Sight, (*car.sensors, car.speed, car.completion))
+        return rules.observe(self._world(state), car, seat)._replace(distances=tuple(car.sensors))
 
     def step(self, state: Race, commands: Sequence[Command], events: ObservationTarget) -> None:
-        world = self.track_of(state).plain_world
+        world = self._world(state)
         for car in state.cars:
             if car.ending == DRIVING:
                 rules.step(world, car, commands, events)
@@ -128,12 +154,17 @@ class Car(Game[Race, CarView, Command]):
 
     def portable_options(self) -> dict[str, Any]:
         tracks = [entry.portable for entry in self._entries]
-        return {"track": tracks if len(tracks) > 1 else tracks[0], "jitter": self.jitter}
+        options: dict[str, Any] = {"track": tracks if len(tracks) > 1 else tracks[0]}
+        options["jitter"] = self.jitter
+        if self._rig != STANDARD:
+            sensors = self.sensors if isinstance(self.sensors, int | str) else list(self.sensors)
+            options |= {"sensors": sensors, "sensor_range": self.sensor_range}
+        return options  # without the scale, since the tracks have been scaled
 
     def scenarios(self) -> Sequence[Self]:
         if len(self._entries) == 1:
             return [self]
-        return [attrs.evolve(self, track=entry.portable) for entry in self._entries]
+        return [attrs.evolve(self, track=entry.portable, scale=1.0) for entry in self._entries]
 
     @property
     def scenario(self) -> str:
@@ -142,7 +173,7 @@ class Car(Game[Race, CarView, Command]):
     # For people
 
     def scene(self, state: Race, names: Sequence[str]) -> Scene:
-        return draw(self.track_of(state), state, names)
+        return draw(self.track_of(state), self._rig, state, names)
 
     def keyboard(self, held: Collection[str], pressed: Sequence[str]) -> Command:
         def down(*keys: str) -> float:
@@ -192,23 +223,24 @@ class Car(Game[Race, CarView, Command]):
             (ALL, "", "Each of the courses above"),
             (RANDOM, "", "A fresh generated track for each seed"),
             (f"{RANDOM}:7", "", f"One generated track; {RANDOM}:1-100 is a hundred"),
-            ("PATH", "", "A track file, or a folder of them"),
+            ("PATH", "", "A track file (.json), a real circuit (.csv, .npy), or a folder of them"),
         ]
         return [Listing("Tracks", ("track", "length", "description"), [*rows, *choices])]
 
     # For learning
 
     def measure(self, state: Race, seat: int) -> Measures:
-        return rules.measure(self.track_of(state).plain_world, state.cars[seat], seat)
+        return rules.measure(self._world(state), state.cars[seat], seat)
 
     def training(self) -> Training:
         trained = {entry.name for entry in self._entries}
         groups = COURSES, [f"{RANDOM}:{number}" for number in range(1, 101)]
         unseen = [[name for name in group if name not in trained] for group in groups]
+        size = "" if self._rig.mounts == STANDARD.mounts else f"-{len(self._rig.mounts)}"
         return Training(
-            defaults=advice.defaults(len(trained), endless=RANDOM in trained),
-            presets=advice.PRESETS,
-            unseen=[attrs.evolve(self, track=names) for names in unseen if names],
+            defaults=advice.defaults(len(trained), RANDOM in trained, f"rich{size}"),
+            presets=advice.presets(f"classic{size}"),
+            unseen=[attrs.evolve(self, track=names, scale=1.0) for names in unseen if names],
         )
 
 

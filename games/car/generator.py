@@ -118,6 +118,7 @@ def generate(number: int) -> dict[str, Any]:
 def _keeps_apart(line: list[Waypoint]) -> bool:
     """Whether all parts of the road that are far apart along it are apart on the ground too."""
     stations = road.survey(line, closed=False)
+    assert stations, "the pen leaves room for every corner"
     spacing = 2.0
     x, y, _, width = np.array(road.spaced([stations[0].moved(-4.0), *stations], spacing)).T
     along = np.arange(len(x)) * spacing

@@ -28,7 +28,20 @@ class Property(enum.Enum):
 
 
 class Sensors(NamedTuple):
-    """The distances to the walls, from 0.01 to 10."""
+    """The distances to the walls, from 0.01 to the sensors' range, which is usually 10."""
+
+    right: float
+    front_right: float
+    front: float
+    front_left: float
+    left: float
+
+
+class Distances(tuple[float, ...]):
+    """What other sensors than the standard five read, from right to left.
+
+    Each name of `Sensors` is an attribute too, for the sensor that looks most nearly that way.
+    """
 
     right: float
     front_right: float

@@ -14,7 +14,8 @@ from aig.core.scene import Point
 from aig.core.text import printable
 from aig.games.car import road
 from aig.games.car.inspection import check_edges, check_road, check_track
-from aig.games.car.road import Waypoint
+from aig.games.car.road import Road, Waypoint
+from aig.games.car.sweeping import sweep
 from aig.games.car.track import Disc, Outline, Pose, Track
 
 VERSION = 1
@@ -30,6 +31,7 @@ MIN_WIDTH, MAX_WIDTH = 2, 100
 _COMMON_KEYS = ("format", "version", "name", "description", "laps", "walls", "obstacles")
 _ROAD_KEYS = ("centre", "width")
 _WALL_KEYS = ("start", "checkpoints")
+_NO_LENGTHS = ("format", "version", "name", "description", "laps", "heading_degrees")
 
 
 def read_track(data: object, source: str) -> Track:
@@ -52,6 +54,18 @@ def read_track(data: object, source: str) -> Track:
     return track
 
 
+def scaled(data: Any, scale: float) -> Any:
+    """A track's JSON data, or a part of it, with every length multiplied."""
+    if isinstance(data, Mapping):
+        return {
+            key: each if key in _NO_LENGTHS else scaled(each, scale) for key, each in data.items()
+        }
+    if isinstance(data, list):
+        return [scaled(each, scale) for each in data]
+    is_length = type(data) in (int, float) and abs(data) < 1e300
+    return data * scale if is_length else data
+
+
 # The two forms
 
 
@@ -69,8 +83,9 @@ def _road_form(data: Mapping[str, Any]) -> Track:
     if sum(math.dist(a[:2], b[:2]) for a, b in pairwise(line)) > MAX_ROAD_LENGTH:
         raise AigError(f"the road is too long: the limit is {MAX_ROAD_LENGTH:,} units.")
 
-    stations = road.survey(line, closed)
-    fences, ground = road.sides(stations, closed)
+    rounded = road.survey(line, closed)
+    laid = Road.along(rounded) if rounded else sweep(line, closed)
+    stations, (fences, ground) = laid.stations, laid.outlines(closed)
     checkpoints = road.checkpoints(stations)
     track = Track(
         name="",

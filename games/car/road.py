@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from aig.core.errors import AigError
 from aig.core.scene import Point
 from aig.games.car.track import Disc, Outline, Pose
 
@@ -43,8 +42,32 @@ class Station(NamedTuple):
         return Pose(self.x, self.y, math.degrees(self.angle))
 
 
-def survey(line: Sequence[Waypoint], closed: bool) -> list[Station]:
-    """The road from its start to its end, or round to its start again, with rounded corners."""
+class Road(NamedTuple):
+    """From its start to its end, or round to its start. Each side has a point for each station."""
+
+    stations: Sequence[Station]
+    left: Outline
+    right: Outline
+
+    @classmethod
+    def along(cls, stations: Sequence[Station]) -> "Road":
+        left, right = (
+            [each.offset(0.0, way * each.width / 2) for each in stations] for way in (1, -1)
+        )
+        return cls(stations, left, right)
+
+    def outlines(self, closed: bool) -> tuple[list[Outline], Outline]:
+        """The fences, and the outline of the ground between them. An open road has an open end."""
+        left, right = list(reversed(self.left)), list(self.right)
+        if closed:
+            return [left, right], left + right
+        behind = Road.along([self.stations[0].moved(-_RUN_UP)])
+        ground = [*left[:-1], *behind.left, *behind.right, *right[1:]]
+        return [ground], ground
+
+
+def survey(line: Sequence[Waypoint], closed: bool) -> list[Station] | None:
+    """The stations of a road with rounded corners, or None if some corner has no room for that."""
     count = len(line)
     legs = list(pairwise([*line, line[0]] if closed else line))
     lengths = [math.dist(a[:2], b[:2]) for a, b in legs]
@@ -68,10 +91,7 @@ def survey(line: Sequence[Waypoint], closed: bool) -> list[Station]:
         point = line[here]
         radius = min(room[corner - 1], room[here], _WIDEST_BEND * point.width)
         if radius < point.width / 2 - 1e-9:
-            raise AigError(
-                f"the road bends too sharply for its width at ({point.x:g}, {point.y:g})."
-                " Move the points there further apart, or make it narrower."
-            )
+            return None
         bite = radius * bites[here]
         width_in = _between(point.width, line[corner - 1].width, bite / lengths[corner - 1])
         width_out = _between(point.width, line[(here + 1) % count].width, bite / lengths[here])
@@ -96,15 +116,6 @@ def _arc(entry: Station, radius: float, turn: float, last_width: float) -> Itera
         ahead, left = math.sin(abs(angle)), math.copysign(1 - math.cos(angle), turn)
         width = _between(entry.width, last_width, step / steps)
         yield Station(*entry.offset(radius * ahead, radius * left), entry.angle + angle, width)
-
-
-def sides(stations: Sequence[Station], closed: bool) -> tuple[list[Outline], Outline]:
-    """The fences, and the outline of the ground between them. An open road has an open end."""
-    if not closed:
-        stations = [stations[0].moved(-_RUN_UP), *stations[1:]]
-    left = [each.offset(0.0, each.width / 2) for each in reversed(stations)]
-    right = [each.offset(0.0, -each.width / 2) for each in stations]
-    return [left, right] if closed else [left + right], left + right
 
 
 def spaced(stations: Sequence[Station], spacing: float) -> list[Station]:

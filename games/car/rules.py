@@ -9,6 +9,7 @@ import attrs
 from aig.core.events import ObservationTarget
 from aig.games.car.grid import Array, Grid, cast, touches
 from aig.games.car.names import Checkpoint, Command, Crash, Finish, Stall
+from aig.games.car.sensors import STANDARD, Mount, Rig
 
 FRAME_RATE = 50
 DT = 1 / FRAME_RATE
@@ -20,36 +21,15 @@ TURN_RATE = 100.0
 HALF_LENGTH, HALF_WIDTH = 1.0, 0.5
 PATIENCE = 350
 """A car stalls when it has taken no checkpoint for more than this many frames."""
-MIN_READING, SENSOR_RANGE = 0.01, 10.0
+MIN_READING = 0.01
 _RADIANS = math.pi / 180
 
 DRIVING, CRASHED, FINISHED, STALLED, WITHDRAWN = range(5)
 ENDINGS = ("driving", "crashed", "finished", "stalled", "withdrawn")
 
 
-class Mount(NamedTuple):
-    """Where a sensor sits on the car, and the cosine and sine of its angle to the heading."""
-
-    right: float
-    forward: float
-    cos: float
-    sin: float
-
-
-MOUNTS = tuple(
-    Mount(right, forward, math.cos(angle), math.sin(angle))
-    for right, forward, angle in (
-        (0.3, 0.54, -math.pi / 4),
-        (0.3, 0.84, -math.atan(0.375)),
-        (0.0, 0.84, 0.0),
-        (-0.3, 0.84, math.atan(0.375)),
-        (-0.3, 0.54, math.pi / 4),
-    )
-)
-
-
 class World(NamedTuple):
-    """A track as the rules read it: its walls, and its checkpoints in the order of taking."""
+    """What no race changes: the walls, the checkpoints in the order of taking, and the sensors."""
 
     grid: Grid
     checkpoints: int
@@ -59,6 +39,7 @@ class World(NamedTuple):
     travelled: Array
     """The length of all the legs up to each checkpoint."""
     length: float
+    rig: Rig = STANDARD
 
 
 @attrs.define
@@ -70,7 +51,7 @@ class Racer:
     y: float
     heading: float
     """In degrees, counter-clockwise from +x, and never wrapped."""
-    sensors: list[float] = attrs.field(factory=lambda: [SENSOR_RANGE] * len(MOUNTS))
+    sensors: list[float]
     speed: float = 0.0
     turn: float = 0.0
     engine: float = 0.0
@@ -99,6 +80,23 @@ class Sight(NamedTuple):
     speed: float
     completion: float
 
+    @property
+    def distances(self) -> Sequence[float]:
+        return self[:5]
+
+
+class FullSight(NamedTuple):
+    """The sight of a car with other sensors than the standard ones, which lists them all."""
+
+    right: float
+    front_right: float
+    front: float
+    front_left: float
+    left: float
+    speed: float
+    completion: float
+    distances: Sequence[float]
+
 
 class Measures(NamedTuple):
     fitness: float
@@ -109,9 +107,11 @@ class Measures(NamedTuple):
     """The mean speed along the legs, as a share of the top speed."""
 
 
-def observe(world: World, car: Racer, seat: int) -> Sight:
-    seen = car.sensors
-    return Sight(seen[0], seen[1], seen[2], seen[3], seen[4], car.speed, car.completion)
+def observe(world: World, car: Racer, seat: int) -> FullSight:
+    """Its `distances` are the car's own list, and no copy."""
+    seen, (right, front_right, front, front_left, left) = car.sensors, world.rig.named
+    five = seen[right], seen[front_right], seen[front], seen[front_left], seen[left]
+    return FullSight(*five, car.speed, car.completion, seen)
 
 
 def step(
@@ -178,9 +178,10 @@ def ray(car: Racer, mount: Mount, cos: float, sin: float) -> tuple[float, float,
 
 
 def sense(world: World, car: Racer, cos: float, sin: float) -> None:
-    for index in range(len(MOUNTS)):
-        x, y, dx, dy = ray(car, MOUNTS[index], cos, sin)
-        car.sensors[index] = max(cast(world.grid, x, y, dx, dy, SENSOR_RANGE), MIN_READING)
+    mounts, reach, _ = world.rig
+    for index in range(len(mounts)):
+        x, y, dx, dy = ray(car, mounts[index], cos, sin)
+        car.sensors[index] = max(cast(world.grid, x, y, dx, dy, reach), MIN_READING)
 
 
 def is_over(car: Racer) -> bool:

@@ -22,8 +22,9 @@ from aig.core.scene import (
 from aig.games.car import rules
 from aig.games.car.insets import LETTER_WIDTH, is_out, running_order, small_map
 from aig.games.car.road import Station
-from aig.games.car.rules import CRASHED, ENDINGS, MOUNTS, Race, Racer
+from aig.games.car.rules import CRASHED, ENDINGS, Race, Racer
 from aig.games.car.scenery import placed, scenery
+from aig.games.car.sensors import Rig
 from aig.games.car.track import Track
 
 _CAMERA_WIDTH, _CAMERA_HEIGHT = 60.0, 40.0
@@ -40,13 +41,13 @@ _BODY = ((1, 0.3), (0.75, 0.5), (-1, 0.5), (-1, -0.5), (0.75, -0.5), (1, -0.3))
 _WINDSCREEN = ((0.5, 0.3), (0.1, 0.38), (0.1, -0.38), (0.5, -0.3))
 
 
-def draw(track: Track, race: Race, names: Sequence[str]) -> Scene:
+def draw(track: Track, rig: Rig, race: Race, names: Sequence[str]) -> Scene:
     cars, names = race.cars, [_shortened(name) for name in names]
     ranking = sorted(cars, key=rules.rank, reverse=True)
     followed = next((car for car in ranking if not rules.is_over(car)), ranking[0])
 
     # An order that seldom changes lets the window smooth each shape's motion between frames.
-    shapes = [] if rules.is_over(followed) else list(_rays(followed))
+    shapes = [] if rules.is_over(followed) else list(_rays(followed, rig))
     for car in sorted(cars, key=is_out, reverse=True):
         shapes += _car(car)
     shapes += _name_tags(cars if len(cars) <= _MAX_NAMED else [followed], names)
@@ -102,13 +103,13 @@ def _car(car: Racer) -> Iterator[Shape]:
         yield Polygon(placed(place, _WINDSCREEN), BACKGROUND)
 
 
-def _rays(car: Racer) -> Iterator[Shape]:
+def _rays(car: Racer, rig: Rig) -> Iterator[Shape]:
     cos, sin = rules.forward(car.heading)
-    for mount, distance in zip(MOUNTS, car.sensors, strict=True):
+    for mount, distance in zip(rig.mounts, car.sensors, strict=True):
         x, y, dx, dy = rules.ray(car, mount, cos, sin)
         end = x + dx * distance, y + dy * distance
         yield Line([(x, y), end], 0.07, GOLD)
-        yield Circle(*end, 0.22 if distance < rules.SENSOR_RANGE else 0.05, GOLD)
+        yield Circle(*end, 0.22 if distance < rig.reach else 0.05, GOLD)
 
 
 def _name_tags(cars: Sequence[Racer], names: Sequence[str]) -> list[Shape]:

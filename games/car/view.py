@@ -1,11 +1,11 @@
 """What a driver sees: its own instruments, and nothing of the map or of other cars."""
 
-from typing import Literal, overload
+from typing import Literal, cast, overload
 
 from aig.core.errors import AccessDenied
 from aig.core.view import StateView, Token
-from aig.games.car.names import Object, Property, Sensors
-from aig.games.car.rules import Sight
+from aig.games.car.names import Distances, Object, Property, Sensors
+from aig.games.car.rules import FullSight, Sight
 
 
 class CarView(StateView[Sight]):
@@ -27,7 +27,13 @@ class CarView(StateView[Sight]):
 
     @property
     def sensors(self) -> Sensors:
-        return Sensors._make(self._sight[: len(Sensors._fields)])
+        """With the option `sensors`, these are `Distances`, which have the same five names."""
+        sight: Sight | FullSight = self._sight
+        if not isinstance(sight, FullSight):
+            return Sensors._make(sight[: len(Sensors._fields)])
+        distances = Distances(sight.distances)
+        vars(distances).update(zip(Sensors._fields, sight, strict=False))
+        return cast(Sensors, distances)
 
     @property
     def speed(self) -> float:

@@ -13,7 +13,9 @@ from aig.testing import check_game
 from tests.games.car.driving import Steady, field, race
 
 
-@pytest.mark.parametrize("game", [Car(), Car(["gauntlet", field()], jitter=False)])
+@pytest.mark.parametrize(
+    "game", [Car(), Car(["gauntlet", field()], jitter=False), Car("meadow", sensors=7)]
+)
 def test_the_car_conforms(game):
     check_game(game, matches=3)
 
@@ -26,7 +28,7 @@ def test_a_driver_sees_its_instruments_and_not_the_track():
     found = [view.get_property(Object.MY_CAR, each, agent.token) for each in Property]
     assert found == [view.sensors, view.speed, view.completion]
     assert (view.sensors.front, view.speed) == pytest.approx((5.16 - 0.0032, 0.16))
-    assert dict(view.options) == {"jitter": False}
+    assert dict(view.options) == {"jitter": False, "sensors": 5, "sensor_range": 10}
     for question in [(Object.MY_CAR, "position"), ("wall", Property.SPEED)]:
         with pytest.raises(AccessDenied):
             view.get_property(*question, agent.token)

@@ -155,7 +155,7 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
         ({**ROAD, "centre": [[0, 0], [0, 0]]}, "at least 2 different points"),
         ({**ROAD, "centre": [[0, 0], [9, 0]], "laps": 2}, "a circuit needs at least 3"),
         ({**ROAD, "centre": [[0, 0], [1, 5, 2, 5]]}, r"point 2 of the centre line must be \[x, y"),
-        ({**ROAD, "centre": [[0, 0], [30, 0], [0, 1]]}, r"too sharply for its width at \(30, 0\)"),
+        ({**ROAD, "centre": [[0, 0], [30, 0], [0, 1]]}, r"runs into itself near \(2., 0\)"),
         ({**ROAD, "centre": [[0, 0], [60, 0], [60, 30], [30, 30], [30, -30]]}, "runs into itself"),
         ({**ROAD, "centre": [[0, 0], [90_000, 0]]}, "road is too long"),
         ({**ROAD, "centre": [[0, 0], [2, 0]]}, "nothing to drive"),
