@@ -110,7 +110,7 @@ def _files(path: Path, scale: float) -> Iterator[Entry]:
         if file.suffix.lower() in circuits.SUFFIXES:
             yield _inline(circuits.read_circuit(file, scale), str(file))
             continue
-        data = parse_json(read_text(file, "track", MAX_BYTES), file)
+        data = parse_json(read_text(file, "track", MAX_BYTES), file, unique_keys=True)
         if isinstance(data, dict) and data.get("name") in (None, ""):
             data["name"] = file.stem
         yield _inline(data, str(file), scale)

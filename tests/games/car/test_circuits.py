@@ -132,7 +132,7 @@ def test_a_tight_corner_has_a_round_outside_and_a_pointed_inside():
     )
     assert np.median(from_line) == pytest.approx(4)
     assert 2.9 < from_line.min() <= from_line.max() < 4.3  # smoothing cuts the corner a little
-    assert np.hypot(*(fence - (26, -4)).T).min() < 0.6
+    assert np.hypot(*(fence - (26, -4)).T).min() < 1  # which is one station
     assert details(game)["endings"] == ["finished"]
 
 

@@ -183,8 +183,14 @@ def test_a_mistake_is_refused_with_its_cause(track, cause):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(" " * (MAX_BYTES + 1), "too large"), ("[" * 100_000, "nested"), ("[]", "not a track")],
-    ids=["large", "deep", "list"],
+    [
+        (" " * (MAX_BYTES + 1), "too large"),
+        ("[" * 100_000, "nested"),
+        ("[]", "not a track"),
+        ('{\n"width": 6,\n"centre": [[0, 0], [40, 0],\n]}', "line 3: JSON allows no comma"),
+        ('{"width": 6, "centre": [[0, 0], [40, 0]], "width": 8}', "'width' twice"),
+    ],
+    ids=["large", "deep", "list", "comma", "repeat"],
 )
 def test_a_refusal_names_the_file(tmp_path, content, cause):
     (tmp_path / "odd.json").write_text(content)
