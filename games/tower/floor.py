@@ -88,6 +88,8 @@ class Floor:
     walked: int = 0
     exploded: bool = False
     passed: bool = False
+    generated: int = 0
+    """The number of the level, if the match drew it."""
 
 
 def can(abilities: int, ability: Ability) -> bool:

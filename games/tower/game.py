@@ -18,20 +18,25 @@ from aig.core.options import require_choice
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.text import plural
+from aig.games.generated import RANDOM, draw_number, read_numbers
 from aig.games.tower import report, rules, scoring, senses
 from aig.games.tower.classic import CLASSIC
 from aig.games.tower.events import Narrator
 from aig.games.tower.floor import Floor, Plan
-from aig.games.tower.levels import TOWERS, Level, load_text, read_tower
+from aig.games.tower.generator import generate, generated_plan
+from aig.games.tower.levels import TOWERS, Level, load_text, read_tower, unlocked
 from aig.games.tower.names import COMMANDS, Action, Command, Direction, is_aimed
+from aig.games.tower.notation import MAX_SECTIONS
 from aig.games.tower.rich import RICH
 from aig.games.tower.scene import draw
 from aig.games.tower.scoring import Measures
 from aig.games.tower.senses import Sight
+from aig.games.tower.tactical import TACTICAL
 from aig.games.tower.training import advise
 from aig.games.tower.view import TowerView
 
 _ARROWS = dict(zip(("up", "right", "down", "left"), Direction, strict=True))
+_UNSEEN_LEVELS = 100
 _KEYS = {
     "a": Action.ATTACK,
     "s": Action.SHOOT,
@@ -47,14 +52,20 @@ _KEYS = {
 def _tidy(tower: StrPath) -> str:
     if not isinstance(tower, str | os.PathLike):
         raise AigError(f"tower must be {', '.join(TOWERS)} or the path of a file, not {tower!r}.")
-    return tower.lower() if isinstance(tower, str) and tower.lower() in TOWERS else os.fspath(tower)
+    is_name = isinstance(tower, str) and (tower.lower() in TOWERS or _is_generated(tower.lower()))
+    return os.fspath(tower).lower() if is_name else os.fspath(tower)
+
+
+def _is_generated(tower: str) -> bool:
+    return tower.partition(":")[0] == RANDOM
 
 
 def _split(game: "Tower", floor: Floor) -> tuple[Plan, Floor]:
     """Python is quickest with tuples, and numba needs arrays."""
     import numpy as np  # slow to import, and only compiled matches need it
 
-    fields: list[Any] = [np.array(each) if type(each) is tuple else each for each in game.plan]
+    plan = game.plan_of(floor)
+    fields: list[Any] = [np.array(each) if type(each) is tuple else each for each in plan]
     return Plan(*fields), floor
 
 
@@ -72,7 +83,7 @@ class Tower(Game[Floor, TowerView, Command]):
         "arrows walk (up is forward); A attack, S shoot, F rescue, B bind, D detonate or"
         " P pivot, then an arrow; R rests, N does nothing"
     )
-    encodings = (RICH, CLASSIC)
+    encodings = (RICH, CLASSIC, TACTICAL)
     kernel: ClassVar[Kernel] = Kernel(
         split=_split,
         observe=senses.observe,
@@ -83,57 +94,91 @@ class Tower(Game[Floor, TowerView, Command]):
     dt = 0.4
 
     tower: str = attrs.field(default="beginner", converter=_tidy)
-    """A built-in tower's name, the path of a tower file, or the text of one."""
+    """A built-in tower's name, generated levels (`random`, `random:7` or `random:1-100`), the path
+    of a tower file, or the text of one."""
     level: int | None = None
     mode: Literal["normal", "epic"] = "normal"
-    _text: str = attrs.field(init=False, repr=False)
-    levels: tuple[Level, ...] = attrs.field(init=False, repr=False, eq=False)
-    """All of the tower's, whichever is to be played."""
+    _text: str = attrs.field(init=False, repr=False, default="")
+    _drawn: tuple[Level, ...] = attrs.field(init=False, repr=False, eq=False, default=())
+    """The levels of a tower file."""
+    _numbers: range = attrs.field(init=False, repr=False, eq=False, default=range(0))
+    """Those of the levels. `random` has none, since each match draws its own."""
 
     def __attrs_post_init__(self) -> None:
         require_choice("mode", self.mode, ("normal", "epic"))
+        if not _is_generated(self.tower):
+            self._read_file()
+        elif self.tower != RANDOM:
+            object.__setattr__(self, "_numbers", read_numbers(self.tower, "levels"))
+        elif self.level is not None:
+            raise AigError(f"tower={RANDOM} draws a level for each match. Choose one as random:7.")
+        count = len(self._numbers)
+        if count > MAX_SECTIONS:
+            raise AigError(f"That is too many levels: the limit is {MAX_SECTIONS:,}.")
+        if self.level is not None and (type(self.level) is not int or not 1 <= self.level <= count):
+            raise AigError(
+                f"There is no level {self.level!r}: the tower has {plural(count, 'level')},"
+                " counted from 1."
+            )
+
+    def _read_file(self) -> None:
         if "\n" in self.tower:
             text, source = self.tower, "the tower"
         else:
             text, source = load_text(self.tower, "tower", TOWERS)
-        levels = read_tower(text, source)
-        if self.level is not None and (
-            type(self.level) is not int or not 1 <= self.level <= len(levels)
-        ):
-            raise AigError(
-                f"There is no level {self.level!r}: the tower has {plural(len(levels), 'level')},"
-                " counted from 1."
-            )
         object.__setattr__(self, "_text", text)
-        object.__setattr__(self, "levels", levels)
+        object.__setattr__(self, "_drawn", read_tower(text, source))
+        object.__setattr__(self, "_numbers", range(1, len(self._drawn) + 1))
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """All of the tower's, whichever is to be played."""
+        return tuple(map(self._numbered, self._numbers))
+
+    def _numbered(self, number: int) -> Level:
+        return self._drawn[number - 1] if self._drawn else generate(number)
 
     @functools.cached_property
     def current(self) -> Level:
         """The level that is to be played."""
-        if self.level is None and len(self.levels) > 1:
+        if self.tower == RANDOM:
+            raise AigError("Each match draws its own level: ask for game.level_of(state).")
+        if self.level is None and len(self._numbers) > 1:
             raise AigError("A match is one level: choose it, or loop over game.scenarios().")
-        return self.levels[(self.level or 1) - 1]
+        return self._numbered(self._numbers[(self.level or 1) - 1])
 
     @functools.cached_property
     def plan(self) -> Plan:
-        reached = self.levels if self.mode == "epic" else self.levels[: self.current.number]
-        abilities = {ability for level in reached for ability in level.unlocks}
-        return self.current.layout.plan(abilities, self.current.time_bonus)
+        level = self.current
+        if not self._drawn:
+            return generated_plan(level.number, self.mode)
+        reached = self._drawn if self.mode == "epic" else self._drawn[: level.number]
+        return level.layout.plan(unlocked(reached), level.time_bonus)
+
+    def level_of(self, state: Floor) -> Level:
+        return generate(state.generated) if state.generated else self.current
+
+    def plan_of(self, state: Floor) -> Plan:
+        return generated_plan(state.generated, self.mode) if state.generated else self.plan
 
     def start(self, seats: int, rng: random.Random) -> Floor:
-        return self.current.layout.start()
+        if self.tower != RANDOM:
+            return self.current.layout.start()
+        number = draw_number(rng)
+        return attrs.evolve(generate(number).layout.start(), generated=number)
 
     def observe(self, state: Floor, seat: int) -> Sight:
-        return senses.observe_all(self.plan, state)
+        return senses.observe_all(self.plan_of(state), state)
 
     def step(self, state: Floor, commands: Sequence[Command], events: ObservationTarget) -> None:
-        rules.step(self.plan, state, commands, Narrator(events, self.plan.abilities))
+        plan = self.plan_of(state)
+        rules.step(plan, state, commands, Narrator(events, plan.abilities))
 
     def is_over(self, state: Floor) -> bool:
         return rules.is_over(state)
 
     def score(self, state: Floor, seat: int) -> float:
-        return scoring.score(self.plan, state)
+        return scoring.score(self.plan_of(state), state)
 
     def rank(self, state: Floor, seat: int) -> tuple[float, ...]:
         """By score. A level can be passed for no points, which still beats not passing it."""
@@ -141,30 +186,38 @@ class Tower(Game[Floor, TowerView, Command]):
         return (score, 1) if state.passed and score <= 0 else (score,)
 
     def details(self, state: Floor) -> dict[str, Any]:
-        return report.details(self.current, self.plan, state)
+        return report.details(self.level_of(state), self.plan_of(state), state)
 
     def ran_out_of_time(self, state: Floor) -> bool:
         return report.outcome(state) == "unfinished"
 
+    def table_columns(self, result: MatchResult, seat: int) -> dict[str, float]:
+        return {"Levels passed": int(report.is_passed(result))}
+
     def portable_options(self) -> dict[str, Any]:
-        return {**self.options, "tower": self.tower if self.tower in TOWERS else self._text}
+        is_file = self._drawn and self.tower not in TOWERS
+        return {**self.options, "tower": self._text if is_file else self.tower}
 
     def scenarios(self) -> Sequence[Self]:
-        if self.level is not None:
+        if self.level is not None or self.tower == RANDOM:
             return [self]
+        if not self._drawn:
+            return [attrs.evolve(self, tower=f"{RANDOM}:{number}") for number in self._numbers]
         # From the text that has been read, so that the file may change or go meanwhile.
         tower = self.portable_options()["tower"]
-        return [attrs.evolve(self, tower=tower, level=level.number) for level in self.levels]
+        return [attrs.evolve(self, tower=tower, level=number) for number in self._numbers]
 
     @property
     def scenario(self) -> str:
-        return "" if self.level is None else f"level {self.level}"
+        if self._drawn:
+            return "" if self.level is None else f"level {self.level}"
+        return self.tower if self.level is None else f"{RANDOM}:{self._numbers[self.level - 1]}"
 
     def scene(self, state: Floor, names: Sequence[str]) -> Scene:
-        return draw(self.current, self.plan, state, names[0])
+        return draw(self.level_of(state), self.plan_of(state), state, names[0])
 
     def sketch(self, state: Floor) -> str:
-        return report.sketch(self.current, state)
+        return report.sketch(self.level_of(state), state)
 
     def keyboard(self, held: Collection[str], pressed: Sequence[str]) -> Command | None:
         # A key that is still down from the last turn must not rest again by itself.
@@ -174,18 +227,29 @@ class Tower(Game[Floor, TowerView, Command]):
         return None if direction is None and is_aimed(action) else Command(action, direction)
 
     def remark(self, result: MatchResult) -> str:
-        return report.remark(result)
+        where = f", on {RANDOM}:{result.details['level']}" if self.tower == RANDOM else ""
+        return report.remark(result) + where
 
     def summary(self, results: Sequence[MatchResult]) -> Sequence[str]:
-        return report.summary(self.levels, results)
+        return report.summary([(self._numbered(each.details["level"]), each) for each in results])
 
     def listings(self) -> Sequence[Listing]:
+        if self.tower == RANDOM:
+            return [report.GENERATED]
         if self.tower not in TOWERS:
             return [report.listing("Levels", self.levels)]
-        return [report.listing(f"The {name} tower", Tower(name).levels) for name in TOWERS]
+        towers = [report.listing(f"The {name} tower", Tower(name).levels) for name in TOWERS]
+        return [*towers, report.GENERATED]
 
     def measure(self, state: Floor, seat: int) -> Measures:
-        return scoring.measure(self.plan, state, seat)
+        return scoring.measure(self.plan_of(state), state, seat)
 
     def training(self) -> Training:
-        return advise(self.levels if self.level is None else [self.current])
+        is_taken = not self._drawn and self._numbers and self._numbers[0] <= _UNSEEN_LEVELS
+        first = self._numbers.stop if is_taken else 1
+        unseen = f"{RANDOM}:{first}-{first + _UNSEEN_LEVELS - 1}"
+        return advise(
+            self.levels if self.level is None else [self.current],
+            generated=not self._drawn,
+            unseen=attrs.evolve(self, tower=unseen, level=None),
+        )

@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import attrs
@@ -50,6 +51,16 @@ def read_tower(text: str, source: str) -> tuple[Level, ...]:
         line = sections[0].entries.get("unlocks", sections[0].title)
         raise line.error("level 1 cannot be passed without `unlocks: walk`.")
     return levels
+
+
+@functools.cache
+def built_in(name: str) -> tuple[Level, ...]:
+    return read_tower(*load_text(name, "tower", TOWERS))
+
+
+def unlocked(levels: Sequence[Level]) -> tuple[Ability, ...]:
+    """All that these levels unlock between them."""
+    return tuple(dict.fromkeys(ability for level in levels for ability in level.unlocks))
 
 
 def read_abilities(line: Line) -> tuple[Ability, ...]:

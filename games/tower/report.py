@@ -14,6 +14,16 @@ from aig.games.tower.names import spoken
 _GRADES = {"S": 10, "A": 9, "B": 8, "C": 7, "D": 6}
 """The tenths of the ace score from which each is given."""
 
+GENERATED = Listing(
+    "Generated levels",
+    ("tower", "levels"),
+    [
+        ("random", "A fresh one for each seed"),
+        ("random:7", "One, which is the same for everybody"),
+        ("random:1-100", "A hundred: nine corridors from easy to hard, then nine rooms, and so on"),
+    ],
+)
+
 
 def grade(ratio: Fraction) -> str:
     return next((letter for letter, tenths in _GRADES.items() if ratio * 10 >= tenths), "F")
@@ -45,9 +55,8 @@ def remark(result: MatchResult) -> str:
     return f"passed, grade {facts['grade']}" if facts["grade"] else "passed"
 
 
-def summary(levels: Sequence[Level], results: Sequence[MatchResult]) -> list[str]:
-    played = [(levels[result.details["level"] - 1], result) for result in results]
-    failed = [(level, result) for level, result in played if not _passed(result)]
+def summary(played: Sequence[tuple[Level, MatchResult]]) -> list[str]:
+    failed = [(level, result) for level, result in played if not is_passed(result)]
     lines = [_total(played, len(played) - len(failed))] if len(played) > 1 else []
     if not failed:
         return lines
@@ -62,7 +71,7 @@ def summary(levels: Sequence[Level], results: Sequence[MatchResult]) -> list[str
     return lines
 
 
-def _passed(result: MatchResult) -> bool:
+def is_passed(result: MatchResult) -> bool:
     return result.details["outcome"] == "passed" and not result.players[0].fault
 
 

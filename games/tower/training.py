@@ -1,6 +1,7 @@
 """How the tower is best evolved, and the original's algorithm and training grounds."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import attrs
 
@@ -8,9 +9,11 @@ from aig.core.learning import Training
 from aig.games.tower.boot_camp import load_drills
 from aig.games.tower.classic import CLASSIC, original
 from aig.games.tower.floor import MAX_TURNS
+from aig.games.tower.guide import PATIENCE
 from aig.games.tower.levels import Level
+from aig.games.tower.tactical import TACTICAL
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "population": 256,
     "selection": "lexicase",
     "crossover_rate": 0.5,
@@ -18,6 +21,22 @@ _DEFAULTS = {
     "mutation_rate": 0.03,
     "mutation_size": 1.0,
     "restart_after": 300,
+}
+_GENERATED = {
+    "encoding": TACTICAL.name,
+    "population": 128,
+    "selection": "tournament",
+    "mutation": "multiscale",
+    "mutation_rate": 0.05,
+}
+"""For many levels. Lexicase selection keeps specialists, and here they hold the rest back."""
+_ENDLESS = {
+    "rounds": 100,
+    "reseed_every": 8,
+    "validation": 1_000,
+    "frame_limit": PATIENCE,
+    # On ever new levels, a generation's best says more about its levels than about progress.
+    "restart_after": 0,
 }
 _ORIGINAL = {
     "encoding": CLASSIC.name,
@@ -40,11 +59,14 @@ def patience(level: Level) -> int:
     return min(max(level.time_bonus, needed), MAX_TURNS)
 
 
-def advise(levels: Sequence[Level]) -> Training:
-    """For training on these levels."""
+def advise(levels: Sequence[Level], generated: bool, unseen: Any) -> Training:
+    """For training on these levels or, with none, on ever new ones. `unseen` is a game of others."""
+    defaults = _DEFAULTS | ({"frame_limit": max(map(patience, levels))} if levels else _ENDLESS)
+    if generated:
+        defaults |= _GENERATED
     matches: dict[str, object] = {"drills": "", "scenario_weights": ()}
     return Training(
-        defaults=_DEFAULTS | {"frame_limit": max(map(patience, levels))},
+        defaults=defaults,
         presets={
             "boot-camp": {"drills": "boot-camp"},
             "combat": matches | {"options": {"level": min(2, len(levels))}},
@@ -53,4 +75,5 @@ def advise(levels: Sequence[Level]) -> Training:
             "original": _ORIGINAL,
         },
         drills=load_drills,
+        unseen=[unseen],
     )

@@ -1,0 +1,190 @@
+"""An encoding in which the network chooses a tactic, and the tactic its direction.
+
+Few of its inputs depend on a direction, so what is learnt on one side holds on all four.
+"""
+
+from collections.abc import Sequence
+
+from aig.core.learning import Architecture, Encoding
+from aig.games.tower.classic import wounds
+from aig.games.tower.floor import NOWHERE, can
+from aig.games.tower.names import Action, Command, Direction, Sense
+from aig.games.tower.rich import closeness, first_kind, is_monster, line, streak
+from aig.games.tower.senses import (
+    IS_ENEMY,
+    IS_STAIRS,
+    IS_TICKING,
+    IS_WALL,
+    KIND_SHIFT,
+    UNKNOWN,
+    Line,
+    Sight,
+)
+from aig.games.tower.tactics import (
+    ACTIONS,
+    ARCHER,
+    BACKWARD,
+    CAPTIVE,
+    FORWARD,
+    THICK_SLUDGE,
+    WAYS,
+    WIZARD,
+    Tactics,
+    aim_all,
+    leads_back,
+)
+
+_DIRECTIONS = tuple(Direction)
+_UNSEEN = (UNKNOWN, UNKNOWN, UNKNOWN)
+
+
+def flag(is_so: object) -> float:
+    return 1.0 if is_so else 0.0
+
+
+def along(sight: Sight, way: int) -> Line:
+    return _UNSEEN if way == NOWHERE else line(sight, way)
+
+
+def own_state(sight: Sight) -> tuple[float, ...]:
+    last = sight.last
+    has_walked = last.action == Action.WALK.value
+    return (
+        2 * wounds(sight),
+        flag(0 < sight.health <= 3),
+        flag(0 < sight.health <= 6),
+        flag(0 < sight.health <= 12),
+        flag(sight.hurt),
+        flag(has_walked and last.direction == FORWARD),
+        flag(has_walked and last.direction == BACKWARD),
+        flag(last.action == Action.REST.value),
+        flag(last.action == Action.PIVOT.value),
+        flag(last.action == Action.ATTACK.value),
+        streak(sight, Action.ATTACK) / 2,
+        flag(can(sight.abilities, Sense.LOOK)),
+        flag(can(sight.abilities, Sense.LISTEN)),
+        flag(can(sight.abilities, Sense.DIRECTION_OF_STAIRS)),
+    )
+
+
+def fight(sight: Sight, tactics: Tactics) -> tuple[float, ...]:
+    enemies = 0
+    for way in WAYS:
+        enemies += 1 if sight.feel[way] & IS_ENEMY else 0
+    foe = along(sight, tactics.attack)[0] >> KIND_SHIFT
+    prey = first_kind(along(sight, tactics.shoot))
+    near, far, _ = along(sight, tactics.detonate)
+    bomb = sight.nearest_ticking
+    return (
+        flag(enemies > 0),
+        flag(enemies > 1),
+        flag(foe == THICK_SLUDGE),
+        flag(foe in (ARCHER, WIZARD)),
+        flag(tactics.attack == BACKWARD),
+        flag(tactics.bind not in (NOWHERE, tactics.attack)),
+        flag(prey == ARCHER),
+        flag(prey == WIZARD),
+        flag(is_monster(near >> KIND_SHIFT) and is_monster(far >> KIND_SHIFT)),
+        flag(far >> KIND_SHIFT == CAPTIVE or 0 < bomb.distance <= 2),
+    )
+
+
+def surroundings(sight: Sight, tactics: Tactics) -> tuple[float, ...]:
+    ahead, behind = line(sight, FORWARD), line(sight, BACKWARD)
+    bomb, monster = sight.nearest_ticking, sight.nearest_monster
+    return (
+        flag(bomb.space),
+        flag(along(sight, tactics.rescue)[0] & IS_TICKING),
+        flag(is_monster(along(sight, bomb.direction)[0] >> KIND_SHIFT)),
+        flag(along(sight, tactics.go_to_bomb)[1] & IS_ENEMY),
+        flag(monster.space),
+        flag(monster.space >> KIND_SHIFT == THICK_SLUDGE),
+        flag(along(sight, tactics.advance)[0] & IS_STAIRS),
+        closeness(ahead, IS_STAIRS),
+        flag(ahead[0] & IS_WALL),
+        flag((ahead[0] | ahead[1] | ahead[2]) & IS_WALL),
+        closeness(ahead, IS_ENEMY),
+        closeness(behind, IS_ENEMY),
+    )
+
+
+def encode(sight: Sight) -> tuple[float, ...]:
+    tactics = aim_all(sight)
+    prospects = (
+        flag(tactics.advance != NOWHERE),
+        flag(tactics.go_to_bomb != NOWHERE),
+        flag(tactics.go_to_captive != NOWHERE),
+        flag(tactics.attack != NOWHERE),
+        flag(tactics.shoot != NOWHERE),
+        flag(leads_back(sight, tactics.advance)),
+        flag(leads_back(sight, tactics.go_to_bomb)),
+        flag(leads_back(sight, tactics.go_to_captive)),
+        flag(leads_back(sight, tactics.go_to_monster)),
+    )
+    return own_state(sight) + fight(sight, tactics) + surroundings(sight, tactics) + prospects
+
+
+def decode(outputs: Sequence[float], sight: Sight) -> Command:
+    tactics, best = aim_all(sight), NOWHERE
+    for index in range(len(ACTIONS)):
+        if tactics[index] != NOWHERE and (best == NOWHERE or outputs[index] > outputs[best]):
+            best = index
+    if best == NOWHERE:
+        return Command(Action.NOTHING, Direction.FORWARD)
+    return Command(ACTIONS[best], _DIRECTIONS[tactics[best]])
+
+
+TACTICAL = Encoding(
+    name="tactical",
+    inputs=(
+        "wounds",
+        "health 3 or less",
+        "health 6 or less",
+        "health 12 or less",
+        "hurt",
+        "just walked forward",
+        "just walked backward",
+        "just rested",
+        "just pivoted",
+        "just attacked",
+        "attacks in a row",
+        "can look",
+        "can listen",
+        "senses the stairs",
+        "an enemy adjacent",
+        "enemies adjacent",
+        "foe is thick",
+        "foe shoots",
+        "foe is behind",
+        "another to bind",
+        "prey is an archer",
+        "prey is a wizard",
+        "blast hits two",
+        "blast is risky",
+        "hears a bomb",
+        "bomb adjacent",
+        "bomb is barred",
+        "bomb is guarded",
+        "hears a monster",
+        "monster is thick",
+        "stairs next",
+        "stairs ahead",
+        "facing a wall",
+        "wall ahead",
+        "enemy ahead",
+        "enemy behind",
+        "can advance",
+        "can go to bomb",
+        "can go to captive",
+        "can attack",
+        "can shoot",
+        "advance leads back",
+        "bomb leads back",
+        "captive leads back",
+        "monster leads back",
+    ),
+    outputs=tuple(name.replace("_", " ") for name in Tactics._fields),
+    encode=encode,
+    decode=decode,
+    architecture=Architecture(hidden=()),
+)
