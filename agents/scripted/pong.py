@@ -4,7 +4,8 @@ from aig.core.agent import Agent
 from aig.core.reflex import Reflex
 from aig.games.pong import Command, Pong, PongView
 from aig.games.pong.encodings import landing
-from aig.games.pong.rules import FACE, GO_DOWN, GO_UP, REACH, SPIN, STOP, Sight
+from aig.games.pong.rules import FACE, GO_DOWN, GO_UP, REACH, SPIN, STOP
+from aig.games.pong.sight import Sight
 
 _COMMANDS = tuple(Command)
 

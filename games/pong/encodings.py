@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from aig.core.learning import Architecture, Classic, Encoding
 from aig.games.pong.names import Command
-from aig.games.pong.rules import BALL_LIMIT, FACE, GO_DOWN, GO_UP, STOP, Sight
+from aig.games.pong.rules import BALL_LIMIT, FACE, GO_DOWN, GO_UP, STOP
+from aig.games.pong.sight import Sight
 
 _PER_DISTANCE = 1 / BALL_LIMIT
 _PER_SPEED = 1 / 600

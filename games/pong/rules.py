@@ -1,12 +1,12 @@
-"""The rules of Pong, in the subset of Python that numba compiles."""
+"""The rules of Pong. They run as they are in plain Python, and evolution compiles them too."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import attrs
 
 from aig.core.events import ObservationTarget
-from aig.core.learning import named
 from aig.games.pong.names import Command, Hit, Object
 
 BALL_LIMIT = 780.0
@@ -17,15 +17,17 @@ REACH = 110.0
 """The ball is returned if its centre is this close to the paddle's."""
 PADDLE_LIMIT = 690.0
 SPIN = 0.1
-SPEED_UP = 1.1
-OVERTIME_AFTER = 1_200
 MAX_FRAMES = 18_000
+"""A rally that lasts this long is drawn."""
 ENDLESS_SPEED = 1e15
 """Overtime's crossings shorten geometrically, so infinitely many fit into a finite time. A rally
-that reaches this speed is in that limit: no paddle will move again, and it is called a draw."""
+that reaches this speed is in that limit: no paddle will move again, and it is drawn."""
 
 LEFT, RIGHT, NOBODY = 0, 1, -1
 GO_UP, GO_DOWN, STOP, DO_NOTHING = Command
+
+Events = ObservationTarget | None
+"""None in compiled matches, to which nobody listens."""
 
 
 class Settings(NamedTuple):
@@ -34,6 +36,9 @@ class Settings(NamedTuple):
     overtime_speed_up: float
     paddle_step: float
     """How far a paddle moves in a frame."""
+    ball_speed: float
+    overtime_after: int
+    points: int
 
 
 @attrs.define
@@ -49,24 +54,11 @@ class Court:
     left_returns: int = 0
     right_returns: int = 0
     frame: int = 0
+    """The frames since the serve."""
     winner: int = NOBODY
     over: bool = False
-
-
-class Sight(NamedTuple):
-    """The court as one seat sees it."""
-
-    side: float
-    """-1 on the left and 1 on the right."""
-    ball_x: float
-    ball_y: float
-    ball_vx: float
-    ball_vy: float
-    my_y: float
-    my_v: float
-    their_y: float
-    their_v: float
-    settings: Settings
+    left_points: int = 0
+    right_points: int = 0
 
 
 class Measures(NamedTuple):
@@ -77,57 +69,31 @@ class Measures(NamedTuple):
     """By how much the seat's paddle is from the ball's height, if it has lost."""
 
 
-def observe(settings: Settings, court: Court, seat: int) -> Sight:
-    # fmt: off
-    if seat == LEFT:
-        return named(Sight, (-1.0, court.ball_x, court.ball_y, court.ball_vx, court.ball_vy,
-                             court.left_y, court.left_v, court.right_y, court.right_v, settings))
-    return named(Sight, (1.0, court.ball_x, court.ball_y, court.ball_vx, court.ball_vy,
-                         court.right_y, court.right_v, court.left_y, court.left_v, settings))
-    # fmt: on
-
-
-def step(
-    settings: Settings, court: Court, commands: Sequence[Command], events: ObservationTarget | None
-) -> None:
-    play(settings, court, commands, events, True)
-
-
-def coast(settings: Settings, court: Court, commands: Sequence[Command]) -> bool:
-    return play(settings, court, commands, None, False)
-
-
-def play(
-    settings: Settings,
-    court: Court,
-    commands: Sequence[Command],
-    events: ObservationTarget | None,
-    collide: bool,
-) -> bool:
-    """Play a frame, and say whether the ball touched nothing, as it nearly always does."""
+def step(settings: Settings, court: Court, commands: Sequence[Command], events: Events) -> None:
     dt, speed = settings.dt, settings.paddle_speed
     court.frame += 1
     court.left_v = steer(court.left_v, commands[LEFT], speed)
     court.right_v = steer(court.right_v, commands[RIGHT], speed)
 
     x, y = court.ball_x + court.ball_vx * dt, court.ball_y + court.ball_vy * dt
-    was_out = court.ball_x if x > 0.0 else -court.ball_x
-    clear = abs(y) < BALL_LIMIT and abs(x) < (FACE if was_out < FACE else BALL_LIMIT)
-    if collide and not clear:
-        fly(settings, court, events)
-    else:
+    touches_nothing = abs(x) < FACE and abs(y) < BALL_LIMIT
+    if touches_nothing:
         court.ball_x, court.ball_y = x, y
+    else:
+        fly(settings, court, events)
 
     court.left_y, court.left_v = slide(court.left_y, court.left_v, dt)
     court.right_y, court.right_v = slide(court.right_y, court.right_v, dt)
-    court.over |= court.frame >= MAX_FRAMES  # a store inside an `if` would not vectorise
-    return clear
+    if court.frame >= MAX_FRAMES and not court.over:
+        end_rally(settings, court, NOBODY)
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
-    # A chain of ifs would compile to a switch, which does not vectorise.
-    steered = speed * (command is GO_UP) - speed * (command is GO_DOWN)
-    return velocity if command is DO_NOTHING else steered
+    if command is GO_UP:
+        return speed
+    if command is GO_DOWN:
+        return -speed
+    return 0.0 if command is STOP else velocity
 
 
 def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:
@@ -138,10 +104,10 @@ def slide(y: float, velocity: float, seconds: float) -> tuple[float, float]:
     return PADDLE_LIMIT if y > 0.0 else -PADDLE_LIMIT, 0.0
 
 
-def fly(settings: Settings, court: Court, events: ObservationTarget | None) -> None:
+def fly(settings: Settings, court: Court, events: Events) -> None:
     """Move the ball through one frame, from each paddle line or side wall to the next."""
     remaining = settings.dt
-    while not court.over:
+    while True:
         heading = 1.0 if court.ball_vx > 0 else -1.0
         out, speed = court.ball_x * heading, court.ball_vx * heading
         line = FACE if out < FACE else BALL_LIMIT
@@ -153,16 +119,16 @@ def fly(settings: Settings, court: Court, events: ObservationTarget | None) -> N
         remaining -= seconds
         court.ball_x = line * heading
         rise(court, seconds, events)
-        if line == FACE:
-            meet_paddle(settings, court, settings.dt - remaining, events)
-        else:
-            court.winner, court.over = LEFT if heading > 0 else RIGHT, True
-            if events is not None:
-                wall = Object.RIGHT_WALL if heading > 0 else Object.LEFT_WALL
-                events.emit(Hit(Object.BALL, wall))
+        if line == BALL_LIMIT:
+            meet_side_wall(settings, court, events)
+            return
+        meet_paddle(settings, court, settings.dt - remaining, events)
+        if abs(court.ball_vx) > ENDLESS_SPEED:
+            end_rally(settings, court, NOBODY)
+            return
 
 
-def rise(court: Court, seconds: float, events: ObservationTarget | None) -> None:
+def rise(court: Court, seconds: float, events: Events) -> None:
     """Move the ball up or down, bouncing between the top and bottom walls."""
     court.ball_y += court.ball_vy * seconds
     while abs(court.ball_y) >= BALL_LIMIT and court.ball_y * court.ball_vy > 0:
@@ -173,9 +139,7 @@ def rise(court: Court, seconds: float, events: ObservationTarget | None) -> None
             events.emit(Hit(Object.BALL, Object.TOP_WALL if at_top else Object.BOTTOM_WALL))
 
 
-def meet_paddle(
-    settings: Settings, court: Court, elapsed: float, events: ObservationTarget | None
-) -> None:
+def meet_paddle(settings: Settings, court: Court, elapsed: float, events: Events) -> None:
     """Return the ball, which is on a paddle's line, if the paddle is there at that instant."""
     on_right = court.ball_x > 0
     if on_right:
@@ -184,15 +148,49 @@ def meet_paddle(
         y, velocity = slide(court.left_y, court.left_v, elapsed)
     if abs(court.ball_y - y) > REACH:
         return
-    court.ball_vx *= -settings.overtime_speed_up if court.frame > OVERTIME_AFTER else -1.0
+    in_overtime = court.frame > settings.overtime_after
+    court.ball_vx *= -settings.overtime_speed_up if in_overtime else -1.0
     court.ball_vy += SPIN * velocity
-    court.over = abs(court.ball_vx) > ENDLESS_SPEED
     if on_right:
         court.right_returns += 1
     else:
         court.left_returns += 1
     if events is not None:
         events.emit(Hit(Object.BALL, Object.RIGHT_PADDLE if on_right else Object.LEFT_PADDLE))
+
+
+def meet_side_wall(settings: Settings, court: Court, events: Events) -> None:
+    on_right = court.ball_x > 0
+    if events is not None:
+        events.emit(Hit(Object.BALL, Object.RIGHT_WALL if on_right else Object.LEFT_WALL))
+    end_rally(settings, court, LEFT if on_right else RIGHT)
+
+
+def end_rally(settings: Settings, court: Court, scorer: int) -> None:
+    """Give the scorer a point, or both seats one if that is nobody."""
+    if scorer != RIGHT:
+        court.left_points += 1
+    if scorer != LEFT:
+        court.right_points += 1
+    court.over = max(court.left_points, court.right_points) >= settings.points
+    if not court.over:
+        serve_again(settings, court)
+    elif court.left_points != court.right_points:
+        court.winner = LEFT if court.left_points > court.right_points else RIGHT
+
+
+def serve_again(settings: Settings, court: Court) -> None:
+    """Serve the way that the ball was going, with everything back in the middle.
+
+    The slope comes from the decimals of the ball's last height. That varies as chance would, and
+    yet an agent that looks ahead can see past the end of a rally.
+    """
+    slope = (1.0 + abs(court.ball_y) % 1.0) / 2
+    court.ball_vx = math.copysign(settings.ball_speed, court.ball_vx)
+    court.ball_vy = math.copysign(settings.ball_speed * slope, court.ball_vy)
+    court.ball_x = court.ball_y = 0.0
+    court.left_y = court.left_v = court.right_y = court.right_v = 0.0
+    court.frame = 0
 
 
 def is_over(court: Court) -> bool:
@@ -206,10 +204,12 @@ def score(court: Court, seat: int) -> float:
 
 
 def measure(settings: Settings, court: Court, seat: int) -> Measures:
-    """Winning counts most. Returns, and losing narrowly, lead a beginner towards it."""
-    points = score(court, seat)
+    """Points count most. Returns, and losing narrowly, lead a beginner towards them."""
+    result = score(court, seat)
+    left_lead = (court.left_points - court.right_points) / settings.points
+    lead = left_lead if seat == LEFT else -left_lead
     returns = float(court.left_returns if seat == LEFT else court.right_returns)
     my_y = court.left_y if seat == LEFT else court.right_y
-    miss = abs(court.ball_y - my_y) if points == 0.0 else 0.0
-    credited = 10.0 if points == 1.0 else min(returns, 10.0)  # a quick win is as good as any
-    return Measures(points + 0.05 * credited - miss / 20_000, points, returns, miss)
+    miss = abs(court.ball_y - my_y) if result == 0.0 else 0.0
+    credited = 10.0 if result == 1.0 else min(returns, 10.0)  # a quick win is as good as any
+    return Measures((1 + lead) / 2 + 0.05 * credited - miss / 20_000, result, returns, miss)

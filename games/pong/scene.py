@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aig.core.scene import INK, MUTED, SURFACE, Box, Circle, Rect, Scene, Shape, Text, seat_colour
-from aig.games.pong.rules import BALL_LIMIT, FACE, LEFT, OVERTIME_AFTER, RIGHT, Court, Settings
+from aig.games.pong.rules import BALL_LIMIT, FACE, LEFT, RIGHT, Court, Settings
 from aig.games.pong.view import BALL_SIZE, PADDLE_SIZE, PADDLE_X
 
 _BOUNDS = Box(-860, -960, 860, 980)
@@ -18,18 +18,20 @@ _TRAIL = ((0.06, "90"), (0.12, "60"), (0.18, "40"), (0.24, "24"))
 
 def draw(settings: Settings, court: Court, names: Sequence[str]) -> Scene:
     shapes: list[Shape] = []
-    for seat, side, y, returns in (
-        (LEFT, -1, court.left_y, court.left_returns),
-        (RIGHT, 1, court.right_y, court.right_returns),
+    for seat, side, y, returns, points in (
+        (LEFT, -1, court.left_y, court.left_returns, court.left_points),
+        (RIGHT, 1, court.right_y, court.right_returns, court.right_points),
     ):
         colour = seat_colour(seat)
         caption = "wins" if court.winner == seat else f"returns: {returns}"
+        if settings.points > 1:
+            shapes.append(Text(side * 200, 620, str(points), 200, colour))
         shapes += [
             Rect(side * PADDLE_X, y, *PADDLE_SIZE, colour, radius=6),
             Text(side * 400, 900, names[seat][:20], 80, colour),
             Text(side * 400, -895, caption, 56, colour),
         ]
-    if settings.overtime_speed_up > 1 and court.frame > OVERTIME_AFTER:
+    if settings.overtime_speed_up > 1 and court.frame > settings.overtime_after:
         shapes.append(Text(0, -895, "overtime", 48, INK))
     shapes += _trail(court)
     shapes.append(Rect(court.ball_x, court.ball_y, *BALL_SIZE, INK, radius=6))

@@ -5,7 +5,7 @@ from aig.core.learning import named
 from aig.core.vector import Vector2
 from aig.core.view import StateView, Token
 from aig.games.pong.names import Object, Property
-from aig.games.pong.rules import Sight
+from aig.games.pong.sight import Sight
 
 PADDLE_X = 600.0
 BALL_SIZE = Vector2(20.0, 20.0)
@@ -42,6 +42,11 @@ class PongView(StateView[Sight]):
 
     def size(self, object: Object) -> Vector2:
         return self._lookup(object, _SIZE)
+
+    @property
+    def points(self) -> tuple[int, int]:
+        """Mine and the opponent's."""
+        return self._sight.my_points, self._sight.their_points
 
     def _lookup(self, object: Object, property: Property) -> Vector2:
         sight = self._sight

@@ -60,7 +60,7 @@ def patience(level: Level) -> int:
 
 
 def advise(levels: Sequence[Level], generated: bool, unseen: Any) -> Training:
-    """For training on these levels or, with none, on ever new ones. `unseen` is a game of others."""
+    """For training on these levels or, with none, on ever new ones. `unseen` is a `Tower`."""
     defaults = _DEFAULTS | ({"frame_limit": max(map(patience, levels))} if levels else _ENDLESS)
     if generated:
         defaults |= _GENERATED

@@ -1,5 +1,6 @@
 """What a tower agent sees: only what its senses tell it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -20,6 +21,8 @@ from aig.games.tower.names import (
     spoken,
 )
 from aig.games.tower.senses import Sight, Sound
+
+_SPACE_FACTS = ("unit", "is_wall", "is_empty", "is_stairs", "is_captive", "is_enemy", "is_ticking")
 
 
 @attrs.frozen(repr=False)
@@ -117,6 +120,26 @@ class TowerView(StateView[Sight]):
         """In steps, with nothing in the way."""
         self._require(Sense.DISTANCE_OF)
         return self._locate(space).distance
+
+    def spell_out(self) -> dict[str, Any]:
+        """Each sense under the name of its method. One that is locked is None."""
+        readings: dict[Sense, Callable[[], Any]] = {
+            Sense.HEALTH: self.health,
+            Sense.FEEL: lambda: {way: self._facts(self.feel(way)) for way in Direction},
+            Sense.LOOK: lambda: {way: list(map(self._facts, self.look(way))) for way in Direction},
+            Sense.LISTEN: lambda: list(map(self._facts, self.listen())),
+            Sense.DIRECTION_OF_STAIRS: self.direction_of_stairs,
+        }
+        return {"abilities": self.abilities} | {
+            sense.name.lower(): read() if self.can(sense) else None
+            for sense, read in readings.items()
+        }
+
+    def _facts(self, space: Space) -> dict[str, Any]:
+        return {name: getattr(space, name) for name in _SPACE_FACTS} | {
+            "direction": self.direction_of(space) if self.can(Sense.DIRECTION_OF) else None,
+            "distance": self.distance_of(space) if self.can(Sense.DISTANCE_OF) else None,
+        }
 
     def get_property(self, object: Object | Space, property: Property, token: Token) -> Any:
         self._check(token)
