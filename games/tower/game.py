@@ -238,8 +238,7 @@ class Tower(Game[Floor, TowerView, Command]):
             return [report.GENERATED]
         if self.tower not in TOWERS:
             return [report.listing("Levels", self.levels)]
-        towers = [report.listing(f"The {name} tower", Tower(name).levels) for name in TOWERS]
-        return [*towers, report.GENERATED]
+        return [report.listing(f"The {name} tower", Tower(name).levels) for name in TOWERS]
 
     def measure(self, state: Floor, seat: int) -> Measures:
         return scoring.measure(self.plan_of(state), state, seat)

@@ -17,7 +17,7 @@ from aig.games.tower import scoring
 from aig.games.tower.floor import EAST, MAX_TURNS, Plan, heading_to, square_at
 from aig.games.tower.guide import Guide
 from aig.games.tower.layout import Layout, Placement, Position
-from aig.games.tower.levels import TOWERS, Level, built_in, unlocked
+from aig.games.tower.levels import TOWERS, Level, built_in_tower, unlocked
 from aig.games.tower.names import Ability, Unit
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ _BOMBS_FROM = 6
 
 def _model(number: int) -> tuple[Level, ...]:
     """The built-in tower whose abilities a generated level offers."""
-    return built_in(TOWERS[(number - 1) // FLIGHT % len(TOWERS)])
+    return built_in_tower(TOWERS[(number - 1) // FLIGHT % len(TOWERS)])
 
 
 @functools.lru_cache(maxsize=2048)
@@ -56,7 +56,8 @@ def generate(number: int) -> Level:
     difficulty, model = (number - 1) % FLIGHT + 1, _model(number)
     reached = difficulty if rng.random() < 0.6 else _between(rng, difficulty, FLIGHT)
     abilities = unlocked(model[:reached])
-    kind, draw = ("corridor", _corridor) if model is built_in("beginner") else ("room", _room)
+    is_corridor = model is built_in_tower("beginner")
+    kind, draw = ("corridor", _corridor) if is_corridor else ("room", _room)
     while True:
         layout = draw(rng, difficulty)
         if _picture(layout) not in _built_in_pictures() and (guide := _passer(layout, abilities)):
@@ -138,8 +139,8 @@ def _kinds(
 
 
 def _placed(warrior: Position, others: dict[Position, Unit]) -> tuple[Placement, ...]:
-    facing_him = (Placement(kind, at, _facing(at, warrior)) for at, kind in sorted(others.items()))
-    return (Placement(Unit.WARRIOR, warrior, EAST), *facing_him)
+    facing_it = (Placement(kind, at, _facing(at, warrior)) for at, kind in sorted(others.items()))
+    return (Placement(Unit.WARRIOR, warrior, EAST), *facing_it)
 
 
 def _pillars(squares: Sequence[Position]) -> frozenset[Position]:
@@ -159,7 +160,7 @@ def _picture(layout: Layout) -> object:
 @functools.cache
 def _built_in_pictures() -> set[object]:
     """These are never generated, so that they stay a fair test of what training has taught."""
-    return {_picture(level.layout) for name in TOWERS for level in built_in(name)}
+    return {_picture(level.layout) for name in TOWERS for level in built_in_tower(name)}
 
 
 def _facing(origin: Position, target: Position) -> int:

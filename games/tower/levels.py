@@ -9,6 +9,7 @@ import attrs
 
 from aig.core.errors import AigError, unknown
 from aig.core.files import StrPath, read_text, spelling_hint
+from aig.games.generated import RANDOM
 from aig.games.tower.layout import Layout, read_layout
 from aig.games.tower.names import ABILITIES, Ability, Action, spoken
 from aig.games.tower.notation import MAX_BYTES, Line, Section, read_sections
@@ -39,7 +40,8 @@ def load_text(name: StrPath, what: str, built_in: tuple[str, ...]) -> tuple[str,
     else:
         path = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib raises on an unknown user)
         if name == path.stem and not os.path.lexists(path) and not spelling_hint(path):
-            raise AigError(f"{unknown(what, name, built_in)} Or give the path of a {what} file.")
+            names = (*built_in, RANDOM) if built_in is TOWERS else built_in
+            raise AigError(f"{unknown(what, name, names)} Or give the path of a {what} file.")
     return read_text(path, what, MAX_BYTES), name
 
 
@@ -54,7 +56,7 @@ def read_tower(text: str, source: str) -> tuple[Level, ...]:
 
 
 @functools.cache
-def built_in(name: str) -> tuple[Level, ...]:
+def built_in_tower(name: str) -> tuple[Level, ...]:
     return read_tower(*load_text(name, "tower", TOWERS))
 
 

@@ -106,7 +106,7 @@ def mirrored(court):
         **{
             f"{side}_{name}": getattr(court, f"{other}_{name}")
             for side, other in (("left", "right"), ("right", "left"))
-            for name in ("y", "v", "returns")
+            for name in ("y", "v", "returns", "points")
         },
     )
 

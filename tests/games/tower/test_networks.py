@@ -1,4 +1,4 @@
-"""Networks in the tower: the two encodings, compiled matches, training and the champions."""
+"""Networks in the tower: the encodings, compiled matches, training and the champions."""
 
 import json
 import random
@@ -95,7 +95,7 @@ def test_the_rich_encoding_passes_over_what_is_locked_or_useless(favourite, comm
     assert RICH.decode([*actions, 0.1, 0.2, 0.3, 0.4], sight) == command
 
 
-@pytest.mark.parametrize("encoding", [RICH, CLASSIC], ids=lambda encoding: encoding.name)
+@pytest.mark.parametrize("encoding", Tower.encodings, ids=lambda encoding: encoding.name)
 def test_compiled_matches_are_those_of_the_frame_loop(encoding):
     games = [*Tower().scenarios(), *Tower("intermediate", mode="epic").scenarios()]
     size = Network.of(encoding, encoding.architecture).size
