@@ -8,8 +8,6 @@ from connect4 import LINES_THROUGH, SQUARES, Connect4
 from aig import Agent
 
 WIN = 1_000
-RESERVE = 0.025
-"""The seconds that it leaves unspent, to get its answer back in time."""
 
 
 class OutOfTime(Exception):
@@ -23,15 +21,19 @@ class Minimax(Agent[Connect4]):
         self.seconds = seconds
 
     def decide(self, state_view, dt):
-        self.deadline = time.process_time() + min(self.seconds, state_view.time_left() - RESERVE)
+        # A quarter of the time stays in reserve, to get the answer back before the limit.
+        self.deadline = time.process_time() + min(self.seconds, 0.75 * state_view.time_left())
         moves_left = len(SQUARES) - sum(map(len, state_view.sight.columns))
         best = state_view.legal_commands[0]
         for depth in range(1, min(self.depth, moves_left) + 1):
             try:
-                value, best = self.search(state_view, depth, -math.inf, math.inf)
+                value, move = self.search(state_view, depth, -math.inf, math.inf)
             except OutOfTime:
                 break
-            if abs(value) >= WIN:  # the end is in sight, and looking deeper cannot change it
+            if value == -WIN:  # all moves lose, and the last search's choice loses most slowly
+                break
+            best = move
+            if value == WIN:
                 break
         return best
 

@@ -100,3 +100,10 @@ def test_importing_aig_loads_nothing_heavy():
     script = "import sys, aig, aig.games.pong; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pygame", "numba", "numpy", "typer", "rich"} & set(loaded)
+
+
+def test_an_agent_that_cannot_play_a_game_says_why():
+    assert "human" in registry.built_in_agents(Pong)
+    assert "human" not in registry.built_in_agents(Tally)
+    assert "no `keyboard` method" in str(registry.no_such_agent("human", Tally))
+    assert "Did you mean 'human'" in str(registry.no_such_agent("humane", Pong))

@@ -1,12 +1,15 @@
 """The example games get all that the built-in ones do, through the real commands."""
 
 import ast
+import functools
+import itertools
 import json
 import os
 import runpy
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,6 +17,7 @@ from PIL import Image
 
 from aig import AccessDenied, Agent, GameSystem, Observer
 from aig.testing import check_game
+from tests.core.toys import Script
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -52,13 +56,13 @@ def folder(tmp_path):
 def example(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     yield __import__
-    for name in ("fog", "nim"):
+    for name in ("fog", "nim", "connect4", "light_cycles"):
         sys.modules.pop(name, None)
 
 
-@pytest.mark.parametrize("name", ["nim", "fog"])
+@pytest.mark.parametrize("name", ["nim", "fog", "connect4", "light_cycles"])
 def test_it_conforms_using_the_public_interface_alone(name, example):
-    check_game(getattr(example(name), name.title())())
+    check_game(getattr(example(name), name.title().replace("_", ""))())
     nodes = ast.walk(ast.parse((EXAMPLES / f"{name}.py").read_text()))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     assert modules - sys.stdlib_module_names == {"aig"}
@@ -80,9 +84,124 @@ def test_looking_ahead_wins_at_nim(example):
         assert system.run_game().winner == 0
 
 
+def bot(game, name):
+    return runpy.run_path(str(EXAMPLES / f"{game}_bots" / f"{name}.py"))[name.title()]
+
+
+def seated(game, agents, seed=0):
+    system = GameSystem(game, seed, on_fault="forfeit")
+    for agent in agents:
+        system.register_agent(agent)
+    system.start()
+    return system
+
+
+def wins_less_losses(game, first, second, matches):
+    """For the first of two makers of agents, which change seats after each match."""
+    total = 0
+    for seed in range(matches):
+        agents = [first(), second()][:: -1 if seed % 2 else 1]
+        result = seated(game, agents, seed // 2).run_game()
+        assert not any(player.fault for player in result.players)
+        total += {seed % 2: 1, None: 0}.get(result.winner, -1)
+    return total
+
+
+def connect4_after(connect4, moves, agent):
+    system = seated(connect4.Connect4(opening=0), [agent, connect4.Random()])
+    for column in moves:
+        connect4.drop(system.state, int(column))
+    return system
+
+
+@pytest.mark.parametrize(
+    ("moves", "scores"),
+    [
+        ("0101010", [1, 0]),
+        ("60616253", [0, 1]),
+        ("01122323363", [1, 0]),
+        ("65544343303", [1, 0]),
+        ("010101101010232323323232454545545454666666", [0.5, 0.5]),
+    ],
+)
+def test_connect_four_ends_with_a_line_or_a_full_board(moves, scores, example):
+    connect4 = example("connect4")
+    game, board = connect4.Connect4(), connect4.Board([()] * 7)
+    for column in moves:
+        assert not game.is_over(board)
+        connect4.drop(board, int(column))
+    assert game.is_over(board)
+    assert [game.score(board, seat) for seat in (0, 1)] == scores
+
+
+@pytest.mark.parametrize(
+    ("moves", "good"),
+    [("060616", {6}), ("050505", {0}), ("2233", {1, 4}), ("0263", {1, 4, 5})],
+    ids=["block", "win", "set a trap", "avoid a trap"],
+)
+def test_the_minimax_sees_what_is_coming(moves, good, example):
+    connect4 = example("connect4")
+    minimax = bot("connect4", "minimax")(depth=4, seconds=100)
+    assert minimax.decide(connect4_after(connect4, moves, minimax).view(0), 0) in good
+
+
+def test_a_minimax_that_is_lost_still_blocks(example):
+    connect4 = example("connect4")
+    minimax = bot("connect4", "minimax")(depth=6, seconds=100)
+    view = connect4_after(connect4, "64622424", minimax).view(0)
+    assert minimax.decide(view, 0) == 4
+
+
+def test_connect_fours_staff_rise_in_strength(example):
+    connect4 = example("connect4")
+    minimax = functools.partial(bot("connect4", "minimax"), depth=3, seconds=100)
+    assert wins_less_losses(connect4.Connect4(), connect4.Greedy, connect4.Random, 10) >= 6
+    assert wins_less_losses(connect4.Connect4(), minimax, connect4.Greedy, 10) >= 4
+
+
+@pytest.mark.slow
+def test_the_minimax_keeps_to_its_move_time_and_beats_its_shallow_variant():
+    entrants = "connect4_bots/minimax.py connect4_bots/minimax.py:Minimax(depth=1)"
+    with tempfile.TemporaryDirectory() as out:
+        settings = f"--move-time 0.1 --rounds 4 --jobs 1 --out {out} --json"
+        printed = aig(EXAMPLES, f"tournament connect4.py {entrants} {settings}")
+    assert ranking(printed) == ["minimax", "Minimax(depth=1)"]
+    assert [row["forfeits"] for row in json.loads(printed)["standings"]] == [0, 0]
+
+
+def test_the_staff_of_light_cycles_rise_in_strength(example):
+    cycles = example("light_cycles")
+    files = [bot("light_cycles", name) for name in ("roomy", "territorial")]
+    for weaker, stronger in itertools.pairwise([cycles.Reckless, cycles.Careful, *files]):
+        assert wins_less_losses(cycles.LightCycles(), stronger, weaker, 6) >= 3
+
+
+def test_cycles_that_meet_head_on_both_crash(example):
+    cycles = example("light_cycles")
+    system = seated(cycles.LightCycles(), [Script(cycles.Steer.STRAIGHT) for _ in range(2)])
+    system.state.trails[:] = [[(-3, 0), (-2, 0)], [(3, 0), (2, 0)]]
+    result = system.run_game()
+    assert (result.frames, result.winner, system.state.riding) == (2, None, set())
+
+
+def test_three_cycles_ride_on_after_the_fourths_fault(example):
+    cycles = example("light_cycles")
+    agents = [Script("up"), cycles.Careful(), cycles.Reckless(), cycles.Careful()]
+    result = seated(cycles.LightCycles(), agents).run_game()
+    assert [player.fault for player in result.players] == ["illegal", None, None, None]
+    assert result.winner in (1, 3)
+
+
+def test_in_pairs_one_survivor_wins_for_both(example):
+    cycles = example("light_cycles")
+    game, circling = cycles.LightCycles(pairs=True), [Script(cycles.Steer.LEFT) for _ in range(3)]
+    check_game(game)
+    assert seated(game, [*circling, Script(cycles.Steer.STRAIGHT)]).run_game().winners == (1, 3)
+
+
 def test_the_fog_hides_the_gold_the_rival_and_distant_digging(example):
     fog = example("fog")
-    greedy = runpy.run_path(str(EXAMPLES / "fog_bots" / "greedy.py"))["Greedy"]
+    greedy = bot("fog", "greedy")
     system, watcher = GameSystem(fog.Fog(nuggets=50)), greedy()
     system.register_agent(watcher)
     system.register_agent(greedy())
