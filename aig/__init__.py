@@ -1,5 +1,7 @@
 """AI-versus-AI games: write an agent, run a tournament, evolve a network."""
 
+from pathlib import Path as _Path
+
 from aig import scene
 from aig.core import registry as _registry
 from aig.core.agent import Agent
@@ -57,10 +59,15 @@ __all__ = [
     "scene",
 ]
 
+# In a clone without symlinks, as on Windows, aig/games is a small file. The folder is one level up.
+if _Path(__path__[0], "games").is_file():
+    __path__.append(str(_Path(__path__[0]).parent))
+
 # Named as text, so that importing aig imports none of them.
 _registry.provide_game("pong", "aig.games.pong:Pong")
 _registry.provide_game("tower", "aig.games.tower:Tower")
 _registry.provide_game("car", "aig.games.car:Car")
+_registry.provide_library("openspiel", "aig.games.openspiel")
 _registry.provide_agents("aig.agents.scripted:scripted_agents")
 _registry.provide_agents("aig.agents.champions:champions")
 _registry.provide_file_reader("aig.agents.neural.agent:read_genome_agent")

@@ -1,8 +1,10 @@
 """The wheel holds all of the product, under the one import name."""
 
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -47,3 +49,12 @@ def test_the_wheel_has_every_source_and_data_file_and_nothing_else(checkout, tmp
     assert "aig = aig.cli:main" in files["entry_points.txt"]
     assert files["top_level.txt"].split() == ["aig"]
     assert "MIT License" in files["LICENSE"]
+
+
+def test_a_clone_without_symlinks_runs_a_script_in_its_root(checkout):
+    script = "import sys, aig.games.pong, aig.tournaments; print(aig.games.pong.__file__)"
+    # Without site, so that no installed copy can stand in.
+    environment = os.environ | {"PYTHONPATH": sysconfig.get_path("purelib")}
+    command = [sys.executable, "-S", "-B", "-c", script]
+    found = subprocess.check_output(command, cwd=checkout, env=environment, text=True)
+    assert Path(found.strip()).is_relative_to(checkout)

@@ -78,7 +78,7 @@ def open_competition(
     """Enrol a field in the results of a folder that has been claimed, or in temporary ones."""
     with (
         executor_for(game, field, jobs, scheduler, settings.limits is None) as executor,
-        open_store(folder, settings) as store,
+        open_store(folder, settings, game) as store,
     ):
         numbered, watch = enrol(store, game, field, challengers)
         try:

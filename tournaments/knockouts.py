@@ -11,6 +11,7 @@ from aig.core.files import StrPath
 from aig.core.folders import claim_folder
 from aig.core.game import AnyGame
 from aig.core.options import require_whole
+from aig.downloads import unpacking_space
 from aig.entrants.entrant import Entrant
 from aig.entrants.finding import Spec, find_entrants
 from aig.isolation.launcher import open_isolation
@@ -79,7 +80,7 @@ def knockout(
     game, limits = game_for(game, specs), with_move_time(limits, move_time)
     enforced = None if in_process else limits
     settings = attrs.evolve(settings_for(game, rounds, seed, enforced, seats), format="knockout")
-    with claim_folder(out, f"{game.name}-knockout") as folder, open_isolation():
+    with claim_folder(out, f"{game.name}-knockout") as folder, unpacking_space(), open_isolation():
         field = find_entrants(game, specs, limits=enforced, on_skip=on_skip)
         field = field[:top] if table is None else _named(table[:top], field)
         if not 2 <= len(field) <= MAX_ENTRANTS:

@@ -14,6 +14,7 @@ from aig.core.judging import judge
 from aig.core.replays.commands import CommandLog, pack_commands
 from aig.core.result import Fault, FaultKind, MatchResult
 from aig.core.seeds import game_rng, uses_chance
+from aig.downloads import without_unpacking_paths
 from aig.entrants.entrant import Entrant
 from aig.entrants.match import play_match
 from aig.isolation.activity import Activity
@@ -75,11 +76,10 @@ class Referee:
         log = None if all(plain_genome(each.agent_type) for each in entrants) else CommandLog()
         spectators = [] if log is None else [log]
         played = play_match(game, entrants, seed, spectators, self.limits, self.in_process)
+        result = _without_temporary_paths(played.result)
         commands = None if log is None else pack_commands(game.commands, log.frames)
-        transcript = _transcript(played.result, commands)
-        match = MatchRecord(
-            fixture, seed, played.result, played.activity, played.seeded, transcript
-        )
+        transcript = _transcript(result, commands)
+        match = MatchRecord(fixture, seed, result, played.activity, played.seeded, transcript)
         return Scoresheet(match, commands)
 
     def worth_compiling(self, matches: int) -> set[int]:
@@ -120,6 +120,17 @@ class Referee:
     def _genomes(self) -> dict[int, Genome]:
         found = {number: plain_genome(each.agent_type) for number, each in self.entrants.items()}
         return {number: genome for number, genome in found.items() if genome}
+
+
+def _without_temporary_paths(result: MatchResult) -> MatchResult:
+    """A download is unpacked to another folder in every run, which its faults should not name."""
+    players = list(result.players)
+    for seat, player in enumerate(players):
+        if fault := player.fault_report:
+            message, lines = map(without_unpacking_paths, (fault.message, fault.traceback))
+            fault = attrs.evolve(fault, message=message, traceback=lines)
+            players[seat] = attrs.evolve(player, fault_report=fault)
+    return attrs.evolve(result, players=tuple(players))
 
 
 def _transcript(result: MatchResult, commands: bytes | None) -> str:

@@ -10,7 +10,9 @@ from typing import Any
 import attrs
 
 from aig.core.errors import AigError
-from aig.core.files import header
+from aig.core.files import as_json, header
+from aig.core.game import AnyGame
+from aig.core.options import parameters
 from aig.entrants.entrant import Fingerprint
 from aig.isolation.limits import DEFAULT_LIMITS
 from aig.tournaments import database as layout
@@ -29,15 +31,18 @@ from aig.tournaments.schedules.schedule import Schedule
 class Store(Results):
     """Results that are being added to."""
 
-    def begin(self, settings: TournamentSettings) -> None:
-        """Start a database, or go on with one whose matches were played on the same terms."""
+    def begin(self, settings: TournamentSettings, defaults: Mapping[str, Any]) -> None:
+        """Start a database, or go on with one whose matches were played on the same terms.
+
+        `defaults` are those of the game's options, which stand in for any that it has since gained.
+        """
         with layout.guarded(self.path):
             is_new = not self._database.execute("SELECT 1 FROM sqlite_master").fetchone()
         self._about = header("results", layout.FORMAT)
         if not is_new:
             self._read_about()
             settings = attrs.evolve(settings, anchor=settings.anchor or self.settings.anchor)
-            _require_same_terms(self.settings, settings, Path(self.path).parent)
+            _require_same_terms(self.settings, settings, defaults, Path(self.path).parent)
             self._upgrade()
             self._read_entrants()
             self.outcomes  # noqa: B018  Reading them all finds any damage before we write.
@@ -139,11 +144,14 @@ class Store(Results):
         return layout.transaction(self._database, self.path)
 
 
-def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder: Path) -> None:
+def _require_same_terms(
+    old: TournamentSettings, new: TournamentSettings, defaults: Mapping[str, Any], folder: Path
+) -> None:
     is_same_text = old.game_digest == new.game_digest
 
     def terms(settings: TournamentSettings) -> dict[str, Any]:
-        game = json.loads(json.dumps(settings.game))
+        game = settings.game
+        options = json.loads(as_json({**defaults, **game["options"]}))
         # A limit that an earlier release lacked stood at what is now its default.
         limits = attrs.asdict(DEFAULT_LIMITS) | dict(settings.limits or {})
         limits.pop("readable", None)  # Paths differ from one machine to the next.
@@ -153,7 +161,7 @@ def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder
             "the format": "a knockout" if settings.format == "knockout" else "a table",
             "the version of the rules": game["rules_version"],
             "the game's code": is_same_text or settings.game_code or settings.game_digest,
-            **{f"the option {name}": value for name, value in game["options"].items()},
+            **{f"the option {name}": value for name, value in options.items()},
             "the number of seats": settings.seats,
             "the seed": settings.seed,
             "isolation": "off" if settings.limits is None else "on",
@@ -173,10 +181,10 @@ def _require_same_terms(old: TournamentSettings, new: TournamentSettings, folder
 
 
 @contextlib.contextmanager
-def open_store(folder: Path | None, settings: TournamentSettings) -> Iterator[Store]:
+def open_store(folder: Path | None, settings: TournamentSettings, game: AnyGame) -> Iterator[Store]:
     """The store in a folder, or else a temporary one."""
     path = "" if folder is None else folder / layout.FILE_NAME
     with contextlib.closing(layout.connect(path)) as database:
         store = Store(database, path or "the temporary results")
-        store.begin(settings)
+        store.begin(settings, {name: it.default for name, it in parameters(type(game)).items()})
         yield store

@@ -14,6 +14,7 @@ from aig.core.game import AnyGame
 from aig.core.options import require_whole
 from aig.core.registry import registered_agents
 from aig.core.text import plural
+from aig.downloads import unpacking_space
 from aig.entrants.entrant import Entrant
 from aig.entrants.finding import Spec, find_entrants
 from aig.isolation.launcher import open_isolation
@@ -83,7 +84,7 @@ def round_robin(
     if budget is not None:
         _require_fitting_budget(budget, settings, bool(gauntlet))
         settings = attrs.evolve(settings, format="league")
-    with claim_folder(out, game.name) as folder, open_isolation():
+    with claim_folder(out, game.name) as folder, unpacking_space(), open_isolation():
         field, challengers = _field(game, specs, gauntlet, enforced, on_skip)
         _require_fitting_field(len(field), settings, bool(challengers))
         if anchor is not None and anchor not in (names := [each.name for each in field]):

@@ -3,6 +3,7 @@
 Those modules import what they need inside their functions, so that `aig --help` is quick.
 """
 
+import errno
 import gc
 import importlib.util
 import io
@@ -104,7 +105,11 @@ def _run(arguments: list[str]) -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # which only means that the reader had enough
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            print(f"Error: Cannot write the output: {error.strerror}.", file=sys.stderr)
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        sys.exit(1 if isinstance(error, BrokenPipeError) else 2)

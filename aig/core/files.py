@@ -178,6 +178,14 @@ def write_atomically(path: StrPath, content: bytes | str) -> None:
                 draft.unlink()
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete what `write_atomically` left in a folder when it was killed."""
+    for draft in folder.glob(".*.*.tmp"):
+        if draft.suffixes[-2][1:].isdigit():
+            with contextlib.suppress(OSError):
+                draft.unlink()
+
+
 def write_spreadsheet(path: Path, text: str) -> None:
     """Windows lets nobody replace a file that is open in a spreadsheet. That is only a warning."""
     try:

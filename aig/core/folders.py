@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from aig.core.errors import AigError
-from aig.core.files import StrPath, writing
+from aig.core.files import StrPath, remove_drafts, writing
 
 
 @contextlib.contextmanager
@@ -30,6 +30,7 @@ def claim_folder(out: StrPath | None, label: str) -> Iterator[Path]:
                 f"Another run is using {folder}. Wait, or choose another --out."
             ) from None
     try:
+        remove_drafts(folder)
         yield folder
     finally:
         lock.release()
@@ -40,7 +41,7 @@ def claim_folder(out: StrPath | None, label: str) -> Iterator[Path]:
 
 
 def _new_folder(label: str) -> Path:
-    name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}"
+    name = f"{label.replace(':', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in itertools.count(1):
         folder = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
         with contextlib.suppress(FileExistsError):

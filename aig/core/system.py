@@ -159,9 +159,10 @@ class GameSystem:
         self._seats = [Seat(type(game), options, index, count) for index in range(count)]
         self.events.emit(MatchStarted(game, self.seed, tuple(self._names), self.state), to=())
         for agent, seat in zip(self._agents, self._seats, strict=True):
+            first_view = self.view(seat.index)
             try:
                 seat_agent(agent, seat, agent_seed(self.seed, seat.index))
-                agent.on_start(self.view(seat.index))
+                agent.on_start(first_view)
                 # Only now, because on_start may have brought an observer of its own.
                 relay = _EventRelay(agent.observer, seat.index, self._fault)
                 self.events.attach(relay, seat.index)

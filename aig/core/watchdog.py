@@ -46,8 +46,9 @@ def watched(game: AnyGame) -> Iterator[None]:
     except _Interruption as stop:
         lines = own_lines(traceback.extract_tb(stop.__traceback__))
         raise Breakdown(
-            f"{method_at_fault(game, stop)} has not returned after {game.give_up_after_seconds:g} s:"
-            f"\n{lines}If it needs longer, set `give_up_after_seconds` in the game's class."
+            f"{method_at_fault(game, stop)} has not returned after"
+            f" {game.give_up_after_seconds:g} s:\n{lines}"
+            "If it needs longer, set `give_up_after_seconds` in the game's class."
         ) from None
     finally:
         del _watches[thread]

@@ -100,6 +100,9 @@ def _connect(address: str) -> Any:
         raise AigError("A cluster needs Dask. Run: python -m pip install distributed") from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
+        # A client that fails for want of certificates cannot be closed, and holds up our exit.
+        if address.startswith(("tls:", "wss:")) and not distributed.Security().tls_ca_file:
+            raise ValueError("TLS needs certificates. Name them in Dask's `distributed.comm.tls`.")
         return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError, AssertionError) as error:
         raise AigError(f"Cannot reach a Dask scheduler at {address}: {error}") from None

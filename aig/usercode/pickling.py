@@ -37,7 +37,9 @@ class Pickled:
             def reducer_override(self, part: object) -> Any:
                 if isinstance(part, Source):
                     sources.add(part)
-                    return _local_source, (str(part.root), part.entry, part.owns_root)
+                    return _local_source, (part.root.as_posix(), part.entry, part.owns_root)
+                if isinstance(part, Path):  # The other machine may have another kind of path.
+                    return Path, (part.as_posix(),)
                 if isinstance(part, type | FunctionType | ModuleType):
                     name = part.__name__ if isinstance(part, ModuleType) else part.__module__
                     if name and (source := source_of(name)):
@@ -56,7 +58,7 @@ class Pickled:
 
 def upload_name(source: Source) -> str:
     """The name of a source's folder on another machine."""
-    return fingerprint([str(source.root), source.entry])
+    return fingerprint([source.root.as_posix(), source.entry])
 
 
 def _local_source(root: Path | str, entry: str, owns_root: bool) -> Source:

@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -29,7 +30,7 @@ _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[ds]")
 class Source:
     """A user's file of code, and the folder from which it imports modules and reads data."""
 
-    root: Path
+    root: Path = attrs.field(converter=Path)
     entry: str
     """The file, relative to `root`."""
     owns_root: bool = False
@@ -38,6 +39,10 @@ class Source:
     @classmethod
     def of(cls, file: Path, owns_root: bool = False) -> "Source":
         return cls(file.parent.resolve(), file.name, owns_root)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With its root as text, since a Windows path cannot be unpickled on other systems."""
+        return Source, (self.root.as_posix(), self.entry, self.owns_root)
 
     @property
     def path(self) -> Path:

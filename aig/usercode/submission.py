@@ -14,7 +14,7 @@ import attrs
 from aig.core.agent import Agent, AnyAgent, plays, require_plays
 from aig.core.errors import AigError
 from aig.core.game import AnyGame
-from aig.core.registry import scratch_registry
+from aig.core.registry import read_agent_file, scratch_registry
 from aig.usercode import loader
 from aig.usercode.generators import GlobalStream
 from aig.usercode.source import Source
@@ -47,6 +47,8 @@ class Submission:
     def load(self, game_type: type[AnyGame]) -> tuple[Classes, Contents]:
         """Run the code, and give the classes that play. Its `Workspace` must be entered."""
         GlobalStream(_LOADING_SEED)
+        if not self.module and self.source.path.suffix.lower() != ".py":
+            return self._load_data(game_type)
         with scratch_registry():
             if self.module:
                 module = importlib.import_module(self.module)
@@ -80,6 +82,14 @@ class Submission:
                 " method that it leaves unfinished with @abc.abstractmethod. Then it stays out."
             )
         return ""
+
+    def _load_data(self, game_type: type[AnyGame]) -> tuple[Classes, Contents]:
+        """For a data file that holds code, such as a genome with an encoding of its own."""
+        agent_type = read_agent_file(self.source.path, game_type)
+        if agent_type is None:
+            raise AigError(f"{self.source.entry} is not an agent.")
+        name = agent_type.__name__
+        return {name: agent_type}, Contents({name: None}, [name])
 
     def _free_module_name(self) -> str:
         stem = self.source.path.stem.replace(".", "_")

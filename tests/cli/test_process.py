@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
 
 from tests.bots import bot
 
@@ -35,3 +38,12 @@ def test_play_outlives_an_agents_own_stdout_and_ends_despite_its_thread(tmp_path
     assert (ended.returncode, ended.stdout.splitlines()[0]) == (0, "héllo")
     assert "wins" in ended.stdout
     assert ended.stderr == "--seed is given more than once. The last counts.\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_under_stdout_is_a_message():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "aig", "list"]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ended.returncode == 2
+    assert ended.stderr == "Error: Cannot write the output: No space left on device.\n"

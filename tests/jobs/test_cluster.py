@@ -1,4 +1,5 @@
 import json
+import pickle
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from aig.agents.evolution import evolve
 from aig.jobs import cluster, open_executor
 from aig.tournaments import open_results, round_robin
 from aig.usercode.games import load_game
+from aig.usercode.pickling import Pickled
+from aig.usercode.source import Source
 from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, is_alive, wait_until, write
 
 pytest.importorskip("distributed")
@@ -114,3 +117,14 @@ def test_without_dask_it_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(AigError, match="pip install distributed"), open_executor(1, "127.0.0.1:1"):
         pass
+
+
+def test_tls_without_certificates_is_refused_before_it_connects():
+    with pytest.raises(AigError, match="needs certificates"), open_executor(1, "tls://127.0.0.1:1"):
+        pass
+
+
+def test_a_job_holds_no_path_of_this_systems_own_kind(tmp_path):
+    job = Pickled.of([Source.of(tmp_path / "a.py"), tmp_path])
+    assert type(tmp_path).__name__.encode() not in pickle.dumps(job)
+    assert pickle.loads(pickle.dumps(job)).load() == [Source.of(tmp_path / "a.py"), tmp_path]

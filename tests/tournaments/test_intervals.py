@@ -41,8 +41,10 @@ def test_the_order_agrees_with_choixs_plackett_luce_fit(tmp_path, seats):
     assert [each.name for each in result.standings] == [
         f"bot {it}" for it in np.argsort(-strengths)
     ]
-    ours = [each.rating - 1500 for each in result.standings]
-    assert ours == pytest.approx(sorted(strengths * 400 / np.log(10), reverse=True), abs=25)
+    theirs = sorted(1500 + strengths * 400 / np.log(10), reverse=True)
+    assert all(
+        it.low < rating < it.high for it, rating in zip(result.standings, theirs, strict=True)
+    )
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import attrs
 import pytest
 
 from aig import AigError
@@ -20,14 +21,14 @@ FIXTURES = Path(__file__).parent / "fixtures"
 PONG = ["idle", "tracker", "champion"]
 
 KILLED_IN_THE_MIDDLE = """
-import os, signal, sys
+import signal, sys
 from aig.tournaments import database, round_robin
 from tests.bots import QUICK_PONG
 
 def connect(path, connect=database.connect):
     found = connect(path)
     found.execute("PRAGMA cache_size = 1")  # so that the changes reach the file
-    found.set_trace_callback(lambda sql: sys.argv[1] in sql and os.kill(os.getpid(), signal.SIGKILL))
+    found.set_trace_callback(lambda sql: sys.argv[1] in sql and signal.raise_signal(signal.SIGKILL))
     return found
 
 database.connect = connect
@@ -63,8 +64,8 @@ def test_the_first_fixture_reads_as_it_did_and_is_left_as_it_is(tmp_path):
     assert path.read_bytes() == (FIXTURES / "results-1.sqlite").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["pong", "dice"])
-def test_version_1_resumes_without_playing_anything_again(name):
+@pytest.mark.parametrize(("name", "a_round"), [("pong", 6), ("dice", 4)])
+def test_version_1_resumes_without_playing_anything_again(name, a_round):
     game, field, rounds = QUICK_PONG, PONG, 2
     if name == "dice":
         game, field, rounds = load_game("dice.py", ["fair=false"]), ["bots", "staff"], 3
@@ -75,13 +76,15 @@ def test_version_1_resumes_without_playing_anything_again(name):
 
     assert (resumed.played, resumed.matches) == (0, len(before[0]))
     assert everything_in("out", game) == before
-    assert round_robin(game, field, rounds=rounds + 1, jobs=1, out="out").played == 6
+    assert round_robin(game, field, rounds=rounds + 1, jobs=1, out="out").played == a_round
 
 
 def test_a_run_on_other_terms_does_not_migrate():
     shutil.copy("pong.sqlite", "out/results.sqlite")
     with pytest.raises(AigError, match="the move time limit was None"):
         round_robin(QUICK_PONG, PONG, jobs=1, out="out", move_time=1)
+    with pytest.raises(AigError, match="the option points was 1, and is now 3"):
+        round_robin(attrs.evolve(QUICK_PONG, points=3), PONG, jobs=1, out="out")
     assert Path("out/results.sqlite").read_bytes() == Path("pong.sqlite").read_bytes()
 
 

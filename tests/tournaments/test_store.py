@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -239,3 +240,18 @@ def test_only_a_change_to_the_games_code_is_refused(tmp_path, monkeypatch):
     write(file, DICE_GAME.replace("HIGH = 1", "HIGH = 2"))
     with pytest.raises(AigError, match="the game's code has changed"):
         run(*field, game=game, in_process=True)
+
+
+def test_a_table_that_is_open_in_a_spreadsheet_is_a_warning(monkeypatch, caplog):
+    def replace(draft, path, replace=Path.replace):
+        if path.suffix == ".csv":
+            raise PermissionError(13, "Access is denied")
+        return replace(draft, path)
+
+    folder = run("idle", "ace").folder
+    (folder / "report.html").unlink()
+    leftover = write(folder / ".standings.csv.123.tmp", "from a run that was killed")
+    monkeypatch.setattr(Path, "replace", replace)
+    assert run("idle", "ace").matches == 2
+    assert "open in another program" in caplog.text
+    assert (folder / "report.html").exists() and not leftover.exists()

@@ -21,13 +21,15 @@ from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describ
 from aig.core.sides import teams_of
 
 VERSION = 1
-MAX_MATCHES = 1_000
+MAX_MATCHES = 100_000
 
 
 def save_replays(replays: Sequence[Replay], path: StrPath) -> None:
     """Write one or more matches of one game, such as a match on each of its levels."""
     if len({type(replay.game) for replay in replays}) != 1:
         raise AigError("A replay file holds one or more matches, all of one game.")
+    if len(replays) > MAX_MATCHES:
+        raise AigError(f"Cannot write {path}: the limit is {MAX_MATCHES:,} matches.")
     require_room_for_replays(path)
     game = replays[0].game
     data = files.header("replay", VERSION) | {
@@ -92,7 +94,7 @@ def _match_json(replay: Replay) -> dict[str, Any]:
 
 def _game_file(game_type: type[AnyGame]) -> dict[str, str] | None:
     """Where a game that is not installed comes from."""
-    if game_type.name in registry.game_names() and registry.find_game(game_type.name) is game_type:
+    if registry.is_installed(game_type.name) and registry.find_game(game_type.name) is game_type:
         return None
     try:
         path = Path(inspect.getfile(game_type)).resolve()
@@ -128,7 +130,7 @@ def _game_type(
 ) -> type[AnyGame]:
     name = data["game"]
     if game_type is None:
-        if data.get("game_file") or name not in registry.game_names():
+        if data.get("game_file") or not registry.is_installed(name):
             raise AigError(
                 f"{path} is a replay of a game {name!r} that is not here as it was recorded."
                 " Name the game's file with --game FILE; from Python, pass its class."

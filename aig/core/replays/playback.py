@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from aig.core.agent import Agent
+from aig.core.commands import Choice
 from aig.core.errors import AigError, IllegalCommand
 from aig.core.events import Event, ObservationTarget, Observer
 from aig.core.files import as_json
@@ -184,6 +185,8 @@ class _Echo(Agent[Any]):
     def _any_legal_command(self) -> Any:
         """For a frame that another seat's fault cut short, and that so was never recorded."""
         game, state = self._system.game, self._system.state
+        if isinstance(game.commands, Choice):
+            return next(iter(game.list_legal_commands(state, self.seat)), None)
         tries = (game.commands.sample(self.rng) for _ in range(100_000))
         return next((each for each in tries if not game.objection(state, self.seat, each)), None)
 

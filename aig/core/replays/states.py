@@ -9,7 +9,7 @@ import dataclasses
 import enum
 import random
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import attrs
@@ -150,6 +150,7 @@ class _Decoder:
                 made = self._note(_array(dtype, shape, numbers))
             case ["object", name, dict(fields)]:
                 made = self._note(object.__new__(self._classes[name]))
+                fields = _plain_defaults(type(made)) | fields
                 _require_fields(made, fields, fresh)
                 for field, each in fields.items():
                     value = self.decode(each, getattr(fresh, field, _NOTHING))
@@ -185,6 +186,14 @@ def _fields(value: Any) -> list[str]:
     if kind.__new__ is not object.__new__ or not all(hasattr(value, name) for name in names):
         raise UnfitState(f"a {kind.__name__} is more than its attributes")
     return list(names)
+
+
+def _plain_defaults(kind: type) -> dict[str, Any]:
+    """A field that a later version of the game has added starts at its default, if it has one."""
+    declared: Iterable[Any] = attrs.fields(kind) if attrs.has(kind) else ()
+    if dataclasses.is_dataclass(kind):
+        declared = dataclasses.fields(kind)
+    return {each.name: each.default for each in declared if type(each.default) in _SCALARS}
 
 
 def _require_fields(made: Any, fields: Mapping[str, Any], fresh: Any) -> None:
