@@ -1,15 +1,16 @@
 """Is this agent stronger than that one? Play only until the answer is known."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import attrs
 
+from aig.core.files import StrPath
 from aig.core.game import AnyGame
 from aig.core.result import Fault
 from aig.entrants.finding import Spec, find_entrant, find_entrants
 from aig.isolation.launcher import open_isolation
-from aig.isolation.limits import DEFAULT_LIMITS, Limits
+from aig.isolation.limits import DEFAULT_LIMITS, Limits, with_sandbox
 from aig.tournaments.competition import open_competition
 from aig.tournaments.organiser import Progress
 from aig.tournaments.preparation import game_for, settings_for, with_move_time
@@ -56,6 +57,8 @@ def duel(
     on_progress: Progress = lambda done, total: None,
     seats: int | None = None,
     move_time: float | None = None,
+    sandbox: bool | None = None,
+    allow_read: Iterable[StrPath] = (),
 ) -> Duel:
     """Test whether `first` is stronger than `second`, in at most `rounds` rounds.
 
@@ -63,6 +66,7 @@ def duel(
     all duels. In between, either verdict may come.
     """
     game, limits = game_for(game, [first, second]), with_move_time(limits, move_time)
+    limits = with_sandbox(limits, sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     settings = settings_for(game, rounds, seed, enforced, seats)
     test = SequentialTest(margin, error)

@@ -11,7 +11,7 @@ from aig.cli import options
 from aig.cli.terminal import fault_text, note_skipped, say, say_json
 from aig.core.options import require_whole
 from aig.core.text import plural, printable
-from aig.isolation.limits import DEFAULT_LIMITS, Limits
+from aig.isolation.limits import DEFAULT_LIMITS, Limits, with_sandbox
 
 if TYPE_CHECKING:
     from aig.tournaments.checks import Check
@@ -36,6 +36,8 @@ def check(
     move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
     as_json: options.Json = False,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
 ) -> None:
     """Try a submission as a tournament would. Exit with 1 if it faults."""
     from aig.entrants.finding import find_entrants
@@ -45,6 +47,7 @@ def check(
     from aig.usercode.games import load_game
 
     limits, faulted = Limits(load_time, clock, increment, memory, move_time), False
+    limits = with_sandbox(limits, sandbox, allow_read)
     if rounds is not None:
         require_whole("rounds", rounds, 1, MAX_ROUNDS)
     chatter = contextlib.redirect_stdout(sys.stderr)

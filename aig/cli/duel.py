@@ -36,6 +36,8 @@ def duel(
     memory: options.Memory = DEFAULT_LIMITS.memory,
     in_process: options.InProcess = False,
     as_json: options.Json = False,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
 ) -> None:
     """Is the first entrant stronger? Play until that is known."""
     from aig import tournaments
@@ -56,6 +58,8 @@ def duel(
             in_process=in_process,
             on_progress=bar,
             seats=seats,
+            sandbox=sandbox,
+            allow_read=allow_read or (),
         )
     if as_json:
         say_json(result.to_json())

@@ -1,8 +1,9 @@
 """`aig new`"""
 
+import contextlib
 import importlib.util
 import random
-import shlex
+from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +13,13 @@ from aig.cli.options import GameName
 from aig.cli.terminal import say
 from aig.core.commands import Choice
 from aig.core.errors import AigError
-from aig.core.files import read_text, writing
+from aig.core.files import read_text, write_atomically
 from aig.core.game import AnyGame
+from aig.core.text import command_line, printable
 
+_PROGRAMS = (".cpp", ".java", ".js")
 _ANY_GAME = '''\
-"""An agent for {name}. Try it with `aig play {argument} THIS_FILE`."""
+"""An agent for {name}. Try it with `aig play THE_GAME THIS_FILE`."""
 
 from aig import Agent
 from {module} import {game}
@@ -26,45 +29,58 @@ class MyAgent(Agent[{game}]):
     def decide(self, state_view, dt):
         # This plays at random. To do better, print(state_view.sight) to see what it may know,
         # and return a command such as {example}.
-        return {game}.commands.sample(self.rng)
+        return {choice}
 '''
 
 
 def new(
     game_name: GameName,
-    file: Annotated[Path, Argument(metavar="FILE", help="The Python file to write.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="The file to write: .py, .cpp, .java or .js.")
+    ],
 ) -> None:
     """Write a starter agent that already plays."""
     from aig.usercode.games import load_game
 
-    game = load_game(game_name)
-    if file.suffix.lower() != ".py":
-        raise AigError(f"An agent's file must end in .py, as in {file.stem or 'mine'}.py.")
-    if file.exists():
-        raise AigError(f"{file} exists already. Choose another name, or delete it first.")
-    code = _starter(game, game_name).replace(
-        "THIS_FILE", file.name.replace("\\", "/").replace('"', "")
-    )
-    with writing(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("x", encoding="utf-8", errors="replace") as opened:
-            opened.write(code)
-    say(f"Wrote {file}. Try it:\n\n  {shlex.join(['aig', 'play', game_name, str(file)])}")
+    game, suffix = load_game(game_name), file.suffix.lower()
+    if suffix != ".py" and suffix not in _PROGRAMS:
+        raise AigError(
+            f"An agent's file must end in .py, as in {file.stem or 'mine'}.py, or else in"
+            f" {', '.join(_PROGRAMS)}. Any other language needs a bot.toml."
+        )
+    with contextlib.suppress(OSError):
+        if file.exists() or file.is_symlink():
+            raise AigError(f"{file} exists already. Choose another name, or delete it first.")
+    code = _python_starter(game) if suffix == ".py" else _program_starter(suffix)
+    code = code.replace("THE_GAME", _in_a_comment(game_name))
+    write_atomically(file, code.replace("THIS_FILE", _in_a_comment(file.name)))
+    say(f"Wrote {file}. Try it:\n\n  {command_line(['aig', 'play', game_name, str(file)])}")
 
 
-def _starter(game: AnyGame, argument: str) -> str:
+def _in_a_comment(text: str) -> str:
+    """Python and Java both give a backslash a meaning there."""
+    return printable(text).replace("\\", "/").replace('"', "")
+
+
+def _program_starter(suffix: str) -> str:
+    return resources.files("aig.programs").joinpath(f"starters/bot{suffix}").read_text("utf-8")
+
+
+def _python_starter(game: AnyGame) -> str:
     if game.starter:
         spec = importlib.util.find_spec(game.starter)
         if spec is None or spec.origin is None:
             raise AigError(f"The starter of {game.name}, {game.starter}, is not a module.")
         return read_text(spec.origin, "starter")
-    commands = game.commands
+    commands, name = game.commands, type(game).__name__
+    if isinstance(commands, Choice):
+        example, choice = commands.all[0], "self.rng.choice(state_view.legal_commands)"
+    else:
+        example, choice = commands.sample(random.Random(0)), f"{name}.commands.sample(self.rng)"
     return _ANY_GAME.format(
         name=game.name,
-        argument=Path(argument).as_posix(),
         module=type(game).__module__,
-        game=type(game).__name__,
-        example=commands.all[0]
-        if isinstance(commands, Choice)
-        else commands.sample(random.Random(0)),
+        game=name,
+        example=printable(repr(example) if isinstance(example, str) else str(example)),
+        choice=choice,
     )

@@ -51,6 +51,18 @@ Seats = Annotated[
     int | None,
     Option("--seats", metavar="N", help="The seats in a match, where the game allows a choice."),
 ]
+Sandbox = Annotated[
+    bool | None,
+    Option(
+        "--sandbox/--no-sandbox",
+        help="Keep each entrant from all but its own files and processes. Needs Linux.",
+        show_default=False,
+    ),
+]
+AllowRead = Annotated[
+    list[Path] | None,
+    Option("--allow-read", metavar="PATH", help="Let the sandbox read this too. May be repeated."),
+]
 InProcess = Annotated[
     bool,
     Option("--in-process", help="Run agents in this process, without limits, to use breakpoints."),

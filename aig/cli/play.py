@@ -4,7 +4,7 @@ import contextlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -17,7 +17,7 @@ from aig.core.replays.recording import merged_output
 from aig.core.result import MatchResult
 from aig.core.system import FramePlayed, MatchEnded, MatchStarted
 from aig.core.text import plural, printable
-from aig.isolation.limits import Limits
+from aig.isolation.limits import Limits, with_sandbox
 
 if TYPE_CHECKING:
     from aig.entrants.match import Match
@@ -44,11 +44,13 @@ def play(
     memory: Annotated[float | None, options.MEMORY] = None,
     in_process: options.InProcess = False,
     as_json: Json = False,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
 ) -> None:
     """Play a match, or one on each level or track.
 
     Agents run in this process and without limits, so prints appear at once and breakpoints work.
-    Given any limit, they run as in a tournament.
+    Given any limit, or --sandbox, they run as in a tournament.
     """
     from aig.cli.audience import Audience
     from aig.entrants.finding import fill_seats, find_entrants
@@ -63,8 +65,10 @@ def play(
         "memory": memory,
         "move_time": move_time,
     }
-    chosen = {name: value for name, value in given.items() if value is not None}
-    limits = Limits(**chosen) if chosen else None
+    chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    limits: Limits | None = None
+    if chosen or sandbox:
+        limits = with_sandbox(Limits(**chosen), sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     # With --json, stdout is for results alone.
     chatter = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)

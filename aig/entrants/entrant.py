@@ -16,8 +16,9 @@ from aig.entrants.student import Student
 from aig.isolation.activity import Activity
 from aig.isolation.cores import on_one_core
 from aig.isolation.isolated_agent import IsolatedAgent
-from aig.isolation.launcher import Launcher, launcher_for
+from aig.isolation.launcher import Launcher
 from aig.isolation.limits import Limits
+from aig.isolation.sandbox_launcher import launcher_for
 from aig.isolation.supervisor import Supervisor
 from aig.usercode.source import Source
 
@@ -60,11 +61,12 @@ class Seating:
     def isolate(self, start: Callable[[Launcher, Limits], Supervisor], seed: int) -> Player:
         """The player in the process that `start` gives, which lasts as long as the match."""
         assert self.limits
-        launcher = launcher_for(self.game)  # first, or its server would keep to this core for good
+        # This comes first, or the launcher's server would keep to this core for good.
+        launcher = launcher_for(self.game, self.limits)
+        launcher.table = self.supervisors
         self.cleanup.enter_context(on_one_core())
         supervisor = self.cleanup.enter_context(contextlib.closing(start(launcher, self.limits)))
         self.supervisors.append(supervisor)
-        supervisor.table = self.supervisors
         return Player(IsolatedAgent(self.game, supervisor, seed), supervisor.activity)
 
 

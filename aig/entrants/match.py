@@ -14,7 +14,7 @@ from aig.core.system import GameSystem
 from aig.entrants.breakdowns import blaming_the_game
 from aig.entrants.entrant import AbsentAgent, Entrant, Player, Seating
 from aig.isolation.activity import Activity
-from aig.isolation.limits import Limits
+from aig.isolation.limits import Limits, with_sandbox
 from aig.usercode.generators import GlobalStream, borrowed_generators
 
 
@@ -45,6 +45,8 @@ class Match:
         self.system = GameSystem(game, seed, on_fault="forfeit")
         self.system._frame_limit = getattr(game, "give_up_after_frames", 500_000)
         self._entrants = entrants
+        if limits and in_process:
+            with_sandbox(limits, None, in_process=True)  # which refuses to have both
         isolated = limits is not None and not in_process
         self._seating = Seating(self.system.game, limits, isolated, contextlib.ExitStack())
         self._players: list[Player] = []

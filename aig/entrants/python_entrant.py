@@ -8,8 +8,8 @@ from aig.core.game import AnyGame
 from aig.core.result import Forfeit
 from aig.entrants.entrant import Entrant, Fingerprint, Player, Seating
 from aig.entrants.in_process import LoadedSubmission, keep_time
-from aig.isolation.launcher import launcher_for
 from aig.isolation.limits import Limits
+from aig.isolation.sandbox_launcher import launcher_for
 from aig.usercode.generators import borrowed_generators
 from aig.usercode.source import Source
 from aig.usercode.submission import Contents, Submission
@@ -65,6 +65,6 @@ def inspect(submission: Submission, game: AnyGame, limits: Limits | None) -> Con
     Raises `Forfeit` if it cannot be loaded.
     """
     if limits:
-        return launcher_for(game).inspect(submission, limits)
+        return launcher_for(game, limits).inspect(submission, limits)
     with borrowed_generators():
         return LoadedSubmission(submission, game).contents

@@ -11,10 +11,10 @@ import sys
 import traceback
 from collections.abc import Iterable
 from types import FrameType
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from aig.core.agent import AnyAgent, seat_agent
-from aig.core.commands import Choice
+from aig.core.commands import Choice, Commands
 from aig.core.errors import AigError
 from aig.core.events import Event
 from aig.core.game import AnyGame
@@ -22,13 +22,22 @@ from aig.core.result import Fault, FaultKind, own_lines
 from aig.core.view import Seat
 from aig.isolation.forking import bare_fork, serve_forks
 from aig.isolation.pipe_channel import PipeEnd
-from aig.isolation.requests import BecomeTemplate, End, Load, Prepare, Start
+from aig.isolation.requests import BecomeTemplate, Confine, End, Load, Preload, Prepare, Run, Start
 from aig.isolation.shared_memory import SharedMemoryEnd
+from aig.sandbox.libraries import import_libraries
 from aig.usercode.arguments import construct
 from aig.usercode.generators import GlobalStream
 from aig.usercode.pickling import Pickled
 from aig.usercode.submission import Submission
 from aig.usercode.workspace import Workspace
+
+if TYPE_CHECKING:
+    from aig.sandbox.confinement import Confinement
+
+_SANDBOX_ADVICE = (
+    "\nIn the sandbox an agent has only its own file or, if that is called agent.py, its folder."
+    " The organiser can add more with --allow-read."
+)
 
 
 def main() -> NoReturn:
@@ -63,6 +72,7 @@ class _AgentProcess:
         self._fork_socket = fork_socket
         self._submission: Submission | None = None
         self._agent: AnyAgent | None = None
+        self._confinement: Confinement | None = None
         with open(os.devnull, "rb") as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), 0)
         # Unbuffered, so that the supervisor finds each print in the frame in which it was made.
@@ -81,6 +91,13 @@ class _AgentProcess:
                     case Prepare(game_type):
                         self._game_type = import_game(game_type)
                         self._channel.answer()
+                    case Confine(confinement):
+                        self._confine(confinement)
+                    case Run() as run:
+                        self._turn_into(run)
+                    case Preload(libraries):
+                        import_libraries(libraries)
+                        self._finish_loading()
                     case Load(submission):
                         self._load(submission)
                     case BecomeTemplate():
@@ -91,18 +108,43 @@ class _AgentProcess:
             fault = Fault.from_error(error, 0, loading=self._agent is None)
             agent_type = type(self._agent) if self._agent else None
             advice = self._submission.advice(error, agent_type) if self._submission else ""
+            is_about_files = isinstance(error, FileNotFoundError | PermissionError | ImportError)
+            if self._confinement and is_about_files:
+                advice = advice or _SANDBOX_ADVICE
             self._report(fault.kind, fault.message + advice, fault.traceback)
         finally:
             self._linger()
+
+    def _confine(self, confinement: "Confinement") -> None:
+        with socket.socket(fileno=os.dup(self._fork_socket)) as outside:
+            confinement.enter(outside)
+        self._confinement = confinement
+        self._channel.answer()
+
+    def _turn_into(self, run: Run) -> NoReturn:
+        self._channel.answer()
+        self._channel.become_standard_streams()
+        os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+        for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(ignored_by_python, signal.SIG_DFL)
+        try:
+            os.chdir(run.folder)
+            os.execvpe(run.command[0], list(run.command), run.environment or os.environ)
+        except OSError as error:
+            os.write(2, f"Cannot run {run.command[0]}: {error.strerror}\n".encode())
+        os._exit(127)
 
     def _load(self, submission: Submission) -> None:
         self._submission = submission
         Workspace(submission.source, self._game_type).__enter__()
         self._classes, contents = submission.load(self._game_type)
+        self._finish_loading(contents)
+
+    def _finish_loading(self, answer: object = None) -> None:
         if "numpy" in sys.modules:  # which would otherwise import this again in every match
             with contextlib.suppress(ImportError):
                 import numpy.random  # noqa: F401
-        self._channel.answer(contents)
+        self._channel.answer(answer)
 
     def _become_template(self) -> None:
         self._channel.answer()
@@ -111,6 +153,8 @@ class _AgentProcess:
             os._exit(0)
         self._channel.close()
         self._channel = _connect(descriptors)
+        if self._confinement:
+            self._confinement.separate_from_parent()
 
     def _play(self, start: Start) -> None:
         assert self._submission
@@ -122,18 +166,17 @@ class _AgentProcess:
         seat_agent(agent, seat, start.seed)
         agent.on_start(self._game_type.view_type._of(start.sight, 0, seat.with_legal(start.legal)))
         self._channel.answer()
-        end = self._decide_until_over(agent, seat, start.dt)
+        commands = start.commands or self._game_type.commands
+        end = self._decide_until_over(agent, seat, commands, start.dt)
         _deliver(end.events, agent)
         agent.on_end(end.result)
         _flush_files()
         self._channel.answer()
 
-    def _decide_until_over(self, agent: AnyAgent, seat: Seat, dt: float) -> End:
-        channel, make_view, commands = (
-            self._channel,
-            seat.game_type.view_type._of,
-            seat.game_type.commands,
-        )
+    def _decide_until_over(
+        self, agent: AnyAgent, seat: Seat, commands: Commands[Any], dt: float
+    ) -> End:
+        channel, make_view = self._channel, seat.game_type.view_type._of
         # Searching an enum's few members is quicker than hashing one.
         number_of = commands.all.index if isinstance(commands, Choice) else commands.pack
         while type(request := channel.next_request()) is not End:

@@ -21,6 +21,10 @@ class Channel(ABC):
 
     reports_stack: ClassVar[bool] = False
     """Whether the process answers SIGUSR1 with a fault that shows the lines it is running."""
+    loads_at_start: ClassVar[bool] = False
+    """Whether the process is still loading until it has answered `start`."""
+    fault_on_exit: ClassVar[FaultKind] = FaultKind.CRASH
+    """The kind of fault if the process exits in mid-match, rather than dying of a signal."""
 
     @abstractmethod
     def start(self, view: StateView[Any], seed: int, time_left: float) -> None:
@@ -46,6 +50,15 @@ class Channel(ABC):
         Raises `Forfeit` if the process reports a fault or sends nonsense, and `EOFError` if it
         has closed its end.
         """
+
+    def explain_silence(self) -> str:
+        """A sentence on why a process may have fallen asleep without answering."""
+        return ""
+
+
+def fit_to_keep(text: str, longest: int = 10_000) -> str:
+    """A text from a process, cut short, and without what cannot be written to a file."""
+    return text[:longest].encode(errors="replace").decode()
 
 
 def garbled() -> Forfeit:

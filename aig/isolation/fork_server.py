@@ -10,12 +10,30 @@ import os
 import pickle
 import socket
 import termios
+from pathlib import Path
 
 from aig.isolation import agent_main
 from aig.isolation.forking import adopt_orphans, serve_forks
 
 
 def main() -> None:
+    _serve()
+    os._exit(0)
+
+
+def main_for_sandbox() -> None:
+    """This server also deletes the working folders, which are all in its temporary folder."""
+    import aig.sandbox.confinement  # noqa: F401 (once, for all the copies)
+    from aig.sandbox.working_folder import empty_folder
+
+    scratch = Path(os.environ["TMPDIR"])
+    _serve()
+    empty_folder(scratch)
+    scratch.rmdir()
+    os._exit(0)
+
+
+def _serve() -> None:
     """Fork a blank agent process for each request that comes through the socket at stdin."""
     requests = socket.socket(fileno=os.dup(0))
     adopt_orphans()
@@ -30,4 +48,3 @@ def main() -> None:
     from aig.isolation.cleanup import kill_descendants  # only now, to keep the copies small
 
     kill_descendants()
-    os._exit(0)

@@ -47,6 +47,8 @@ def serve_forks(requests: socket.socket, fork: Callable[[], int]) -> list[int] |
             if not descriptors:
                 (pid,) = _NUMBER.unpack(message)
                 _reap(pid, 0, statuses)
+                while _reap(-pid, 0, statuses):  # the rest of its group, which was killed with it
+                    pass
                 requests.sendall(_NUMBER.pack(statuses.pop(pid, 0)))
                 continue
             statuses = dict(list(statuses.items())[-_STATUSES_KEPT:])

@@ -5,7 +5,7 @@ from typing import Any
 
 from aig.core.agent import Remote
 from aig.core.game import AnyGame
-from aig.core.result import MatchResult
+from aig.core.result import FaultKind, MatchResult
 from aig.core.view import StateView
 from aig.isolation.limits import Allowance, Clock
 from aig.isolation.supervisor import Supervisor
@@ -22,9 +22,11 @@ class IsolatedAgent(Remote):
         self._clock = Clock(supervisor.limits)
 
     def on_start(self, state_view: StateView[Any]) -> None:
-        allowance = Allowance.to("start", self._supervisor.limits.load)
+        overrun = FaultKind.LOAD if self._channel.loads_at_start else FaultKind.TIMEOUT
+        allowance = Allowance.to("start", self._supervisor.limits.load, overrun)
         self._channel.start(state_view, self._seed, allowance.cpu)
         self._supervisor.wait(allowance)
+        self._supervisor.between_requests = self._clock
 
     def show(self, state_view: StateView[Any]) -> None:
         supervisor = self._supervisor

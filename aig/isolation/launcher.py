@@ -12,18 +12,19 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
 
 from aig.core.errors import Breakdown
 from aig.core.game import AnyGame
 from aig.core.result import FaultKind, Forfeit
-from aig.isolation.channel import garbled
+from aig.isolation.channel import fit_to_keep, garbled
 from aig.isolation.cores import bring_here
 from aig.isolation.limits import Allowance, Limits
 from aig.isolation.pipe_channel import PipeChannel
 from aig.isolation.processes import AgentProcess, ForkedProcess, SpawnedProcess
-from aig.isolation.requests import BecomeTemplate, Load, Prepare
+from aig.isolation.requests import BecomeTemplate, Load, Prepare, Run
 from aig.isolation.supervisor import Supervisor
 from aig.jobs.worker import AT_EXIT, start_python
 from aig.usercode.pickling import Pickled
@@ -31,13 +32,19 @@ from aig.usercode.submission import Contents, Submission
 
 MAX_TEMPLATES = 20
 MAX_TEMPLATE_MEMORY = 2 * 2**30
+MAX_AGENTS = 1_000
+"""In one submission."""
 
-_PATIENCE = 120.0
+PATIENCE = 120.0
 """The seconds that our own code gets to start or to fork, on however slow a machine."""
+_LONGEST_NAME = 200
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 """Idle threads of numerical libraries spin, and an agent would be charged for them."""
+
+
+LauncherT = TypeVar("LauncherT", bound="Launcher")
 
 
 class _Template(NamedTuple):
@@ -56,21 +63,30 @@ class Launcher:
 
     def __init__(self, game: AnyGame) -> None:
         self.game = game
+        self.table: Sequence[Supervisor] = ()
+        """The supervisors of the match that is being set up."""
         self._pickled_game = Pickled.of(type(game))
-        self._templates: dict[tuple[Submission, Limits], _Template] = {}
+        self._templates: dict[Hashable, _Template] = {}
         """The one that was used longest ago comes first."""
         self._server: socket.socket | None = None
-        if not can_fork():
+        self._start_keeper()
+
+    def _start_keeper(self) -> None:
+        """Start the process that ends all the others when the run does."""
+        if can_fork():
+            self._start_fork_server("main")
+        else:
             self._keeper = start_python("aig.isolation.cleanup", {}, stdin=subprocess.PIPE)
-            return
+
+    def _start_fork_server(self, function: str, **options: Any) -> None:
         self._server, theirs = socket.socketpair()
         with theirs:
             # Linux schedules each session apart, and a switch within one is much quicker.
-            streams = {"stdin": theirs, "stdout": subprocess.DEVNULL}
+            options |= {"stdin": theirs, "stdout": subprocess.DEVNULL, "process_group": 0}
             self._keeper = start_python(
-                "aig.isolation.fork_server", _ONE_THREAD, **streams, process_group=0
+                "aig.isolation.fork_server", _ONE_THREAD, function, **options
             )
-        self._server.settimeout(_PATIENCE)
+        self._server.settimeout(PATIENCE)
         with contextlib.suppress(OSError):
             self._server.sendall(pickle.dumps(self._pickled_game))
             self._server.recv(1)
@@ -78,11 +94,11 @@ class Launcher:
     def inspect(self, submission: Submission, limits: Limits) -> Contents:
         """What a submission holds. Raises `Forfeit` if it cannot be loaded."""
         with contextlib.closing(self.start_blank(limits)) as supervisor:
-            return _load(supervisor, submission)
+            return self._load(supervisor, submission)
 
     def start(self, submission: Submission, limits: Limits) -> Supervisor:
         """A process that is ready for a match. Raises `Forfeit` if it cannot be loaded."""
-        key = submission, limits
+        key = self._template_key(submission, limits)
         if key not in self._templates:
             supervisor, is_copyable = self._start_loaded(submission, limits)
             if not is_copyable:
@@ -91,18 +107,28 @@ class Launcher:
         template = self._templates[key] = self._templates.pop(key)
         with contextlib.suppress(OSError):
             return self._copy(template.supervisor)
-        self._templates.pop(key).supervisor.process.close()  # It has ended.
+        self._drop(key)  # It has ended.
         return self._start_loaded(submission, limits)[0]
 
     def start_blank(self, limits: Limits) -> Supervisor:
         """A Python agent process that has imported the game, and nothing of any entrant's."""
-        try:
-            supervisor = Supervisor(self._new_process(), limits)
-            with _closed_on_failure(supervisor):
-                _ask(supervisor, Prepare(self._pickled_game), Allowance.to("start", _PATIENCE))
-        except (OSError, Forfeit) as error:
-            raise Breakdown(f"Cannot start a process for an agent: {error}") from error
-        return supervisor
+        assert not limits.sandbox
+        with our_own_fault():
+            return self._prepared(limits)
+
+    def run(self, command: Sequence[str], folder: Path, limits: Limits) -> Supervisor:
+        """A process that runs another program. The caller gives it a channel over its pipes."""
+        environment = {**os.environ, **_ONE_THREAD}
+        if self._server:
+            supervisor = self.start_blank(limits)
+            with closed_on_failure(supervisor):
+                ask(supervisor, Run(command, str(folder), environment))
+            return supervisor
+        start = functools.partial(
+            subprocess.Popen[bytes], command, cwd=folder, env=environment, start_new_session=True
+        )
+        with our_own_fault():
+            return Supervisor(self._spawn(start), limits, self.table)
 
     def close(self) -> None:
         """End every process, and wait until they have gone."""
@@ -112,10 +138,16 @@ class Launcher:
         for template in self._templates.values():
             template.supervisor.process.close()
 
-    def _new_process(self) -> AgentProcess:
-        if self._server:
-            return ForkedProcess(self._server, self.game, may_fork=True)
+    def _prepared(self, limits: Limits) -> Supervisor:
         start = functools.partial(start_python, "aig.isolation.agent_main", _ONE_THREAD)
+        server = self._server
+        process = ForkedProcess(server, self.game, may_fork=True) if server else self._spawn(start)
+        supervisor = Supervisor(process, limits, self.table)
+        with closed_on_failure(supervisor):
+            ask(supervisor, Prepare(self._pickled_game))
+        return supervisor
+
+    def _spawn(self, start: Callable[..., subprocess.Popen[bytes]]) -> AgentProcess:
         process = SpawnedProcess(start, self.game)
         assert self._keeper.stdin
         self._keeper.stdin.write(b"%d\n" % process.pid)
@@ -126,51 +158,72 @@ class Launcher:
         """A process that has loaded a submission, and whether a copy of it would be as good."""
         supervisor = self.start_blank(limits)
         pid = supervisor.process.pid
-        with _closed_on_failure(supervisor):
+        with closed_on_failure(supervisor):
             before = _holdings(pid) if self._server else None
-            _load(supervisor, submission)
+            self._load_for_template(supervisor, submission)
         bring_here(pid)
         return supervisor, before is not None and _holdings(pid) == before
 
-    def _keep(self, key: tuple[Submission, Limits], supervisor: Supervisor) -> None:
-        with _closed_on_failure(supervisor):
+    def _load(self, supervisor: Supervisor, submission: Submission) -> Contents:
+        answer = ask(supervisor, Load(submission), time_to_load(supervisor.limits))
+        supervisor.survey()
+        match answer:
+            case [dict(entered), list(classes)] if len(entered) <= MAX_AGENTS:
+                names = {
+                    _name(it): _name(label) if label else None for it, label in entered.items()
+                }
+                return Contents(names, list(map(_name, classes)))
+        raise garbled()
+
+    def _load_for_template(self, supervisor: Supervisor, submission: Submission) -> None:
+        self._load(supervisor, submission)
+
+    def _template_key(self, submission: Submission, limits: Limits) -> Hashable:
+        return submission, limits
+
+    def _keep(self, key: Hashable, supervisor: Supervisor) -> None:
+        with closed_on_failure(supervisor):
             memory = supervisor.survey().memory
-            _ask(supervisor, BecomeTemplate(), Allowance.to("load", supervisor.limits.load))
+            ask(supervisor, BecomeTemplate(), Allowance.to("load", supervisor.limits.load))
         templates = self._templates
         templates[key] = _Template(supervisor, memory)
         for oldest in list(templates)[:-1]:
             total = sum(each.memory for each in templates.values())
             if len(templates) <= MAX_TEMPLATES and total <= MAX_TEMPLATE_MEMORY:
                 break
-            # Its copies are its children, and one of them may have a seat in this very match.
-            process = templates.pop(oldest).supervisor.process
-            process.kill()
-            process.close()
+            folder = templates[oldest].supervisor.folder
+            if not (folder and folder.is_in_use):
+                self._drop(oldest)
+
+    def _drop(self, key: Hashable) -> None:
+        # Its copies are its children, and one of them may have a seat in this very match.
+        process = self._templates.pop(key).supervisor.process
+        process.kill()
+        process.close()
 
     def _copy(self, template: Supervisor) -> Supervisor:
         assert isinstance(template.process, ForkedProcess)
         bring_here(template.process.pid)
-        copy = Supervisor(ForkedProcess(template.process.fork_socket, self.game), template.limits)
+        process = ForkedProcess(template.process.fork_socket, self.game)
+        copy = Supervisor(process, template.limits, self.table)
         for frame, text in template.activity.output:
             copy.activity.note_output(frame, text)
         return copy
 
 
-def _ask(supervisor: Supervisor, request: object, allowance: Allowance) -> Any:
+def ask(supervisor: Supervisor, request: object, allowance: Allowance | None = None) -> Any:
+    """The answer of a Python agent process. Only our own code gets by without an allowance."""
     assert isinstance(supervisor.process.channel, PipeChannel)
     supervisor.process.channel.send(request)
-    return supervisor.wait(allowance)
+    return supervisor.wait(allowance or Allowance.to("start", PATIENCE))
 
 
-def _load(supervisor: Supervisor, submission: Submission) -> Contents:
-    allowance = Allowance.to("load", supervisor.limits.load, FaultKind.LOAD)
-    answer = _ask(supervisor, Load(submission), allowance)
-    supervisor.survey()
-    match answer:
-        case [dict(entered), list(classes)]:
-            names = {name: str(label) if label else None for name, label in entered.items()}
-            return Contents(names, list(map(str, classes)))
-    raise garbled()
+def time_to_load(limits: Limits) -> Allowance:
+    return Allowance.to("load", limits.load, FaultKind.LOAD)
+
+
+def _name(given: object) -> str:
+    return fit_to_keep(str(given), _LONGEST_NAME)
 
 
 def _holdings(pid: int) -> list[int] | None:
@@ -184,7 +237,7 @@ def _holdings(pid: int) -> list[int] | None:
 
 
 @contextlib.contextmanager
-def _closed_on_failure(supervisor: Supervisor) -> Iterator[None]:
+def closed_on_failure(supervisor: Supervisor) -> Iterator[None]:
     try:
         yield
     except BaseException:
@@ -192,19 +245,28 @@ def _closed_on_failure(supervisor: Supervisor) -> Iterator[None]:
         raise
 
 
-_launchers: dict[int, Launcher] = {}
-"""By thread."""
+@contextlib.contextmanager
+def our_own_fault() -> Iterator[None]:
+    """What fails before any of an entrant's code has run is not that entrant's fault."""
+    try:
+        yield
+    except (OSError, Forfeit) as error:
+        raise Breakdown(f"Cannot start a process for an agent: {error}") from error
 
 
-def launcher_for(game: AnyGame) -> Launcher:
+_launchers: dict[tuple[int, type[Launcher]], Launcher] = {}
+"""By thread and kind."""
+
+
+def launcher_of_kind(kind: type[LauncherT], game: AnyGame) -> LauncherT:
     """This thread's launcher, which stays for its next match."""
-    thread = threading.get_ident()
-    if thread in _launchers and type(_launchers[thread].game) is not type(game):
-        _launchers.pop(thread).close()
-    if thread not in _launchers:
-        _launchers[thread] = Launcher(game)
-    _launchers[thread].game = game
-    return _launchers[thread]
+    key = threading.get_ident(), kind
+    if key in _launchers and type(_launchers[key].game) is not type(game):
+        _launchers.pop(key).close()
+    if key not in _launchers:
+        _launchers[key] = kind(game)
+    _launchers[key].game = game
+    return cast(LauncherT, _launchers[key])
 
 
 @contextlib.contextmanager
@@ -213,8 +275,9 @@ def open_isolation() -> Iterator[None]:
     try:
         yield
     finally:
-        if launcher := _launchers.pop(threading.get_ident(), None):
-            launcher.close()
+        for key in list(_launchers):
+            if key[0] == threading.get_ident():
+                _launchers.pop(key).close()
 
 
 def _close_all() -> None:

@@ -1,11 +1,22 @@
 """What an agent may use."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import attrs
 
+from aig.core.errors import AigError
+from aig.core.files import StrPath
 from aig.core.options import require_between
 from aig.core.result import FaultKind
+from aig.sandbox import require_support
 
 _LONGEST = 1_000_000
+
+
+def _absolute(paths: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    listed = [paths] if isinstance(paths, str) or not isinstance(paths, Iterable) else paths
+    return tuple(str(Path(each).expanduser().resolve()) for each in listed)
 
 
 @attrs.frozen
@@ -22,6 +33,10 @@ class Limits:
     """In MiB."""
     move_time: float | None = None
     """A fixed allowance for each decision, in place of the bank."""
+    sandbox: bool = False
+    """Whether it is kept from all but its own files and processes."""
+    readable: tuple[str, ...] = attrs.field(default=(), converter=_absolute)
+    """More files and folders that it may read in the sandbox."""
 
     def __attrs_post_init__(self) -> None:
         require_between("The time to load", self.load, 0.001, _LONGEST)
@@ -41,6 +56,25 @@ class Limits:
 DEFAULT_LIMITS = Limits()
 
 
+def with_sandbox(
+    limits: Limits,
+    sandbox: bool | None,
+    allow_read: StrPath | Iterable[StrPath] | None = None,
+    in_process: bool = False,
+) -> Limits:
+    """These limits with the sandbox on, off, or as it is. Raises `AigError` if it cannot hold."""
+    readable = limits.readable + _absolute(allow_read or ())
+    is_on = limits.sandbox if sandbox is None else sandbox
+    if is_on and in_process:
+        raise AigError("The sandbox cannot hold agents that run --in-process. Choose one of them.")
+    if is_on:
+        require_support()
+        for path in readable:
+            if not Path(path).exists():
+                raise AigError(f"There is no file or folder {path} for --allow-read.")
+    return attrs.evolve(limits, sandbox=is_on, readable=readable)
+
+
 @attrs.define
 class Allowance:
     """The seconds that an agent may still spend computing, and those that it may spend asleep."""
@@ -57,6 +91,11 @@ class Allowance:
     def to(cls, task: str, seconds: float, overrun: FaultKind = FaultKind.TIMEOUT) -> "Allowance":
         return cls(seconds, seconds, f"the limit of {seconds:g} s to {task}", overrun)
 
+    @property
+    def most_cpu(self) -> float:
+        """The most that it may have computed by the time of its next answer."""
+        return self.cpu
+
 
 class Clock(Allowance):
     """The allowance for the decisions of a match."""
@@ -70,6 +109,10 @@ class Clock(Allowance):
         interval = 0.0 if limits.move_time else 0.001
         super().__init__(limits.clock, limits.sleep, name, reading_interval=interval)
         self._limits = limits
+
+    @property
+    def most_cpu(self) -> float:
+        return self._limits.move_time or self.cpu + self._limits.increment
 
     def begin_decision(self) -> float:
         """Credit one more decision, and give the CPU seconds that it may take."""

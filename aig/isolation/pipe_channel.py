@@ -17,7 +17,7 @@ from aig.core.events import Event
 from aig.core.game import AnyGame
 from aig.core.result import Fault, Forfeit, MatchResult
 from aig.core.view import StateView
-from aig.isolation.channel import SILENCE, Channel, garbled
+from aig.isolation.channel import SILENCE, Channel, fit_to_keep, garbled
 from aig.isolation.pipes import Pipes
 from aig.isolation.requests import End, Start
 
@@ -39,11 +39,9 @@ class PipeChannel(Channel):
 
     def start(self, view: StateView[Any], seed: int, time_left: float) -> None:
         seat, dt = view._seat, self._game.dt
-        self.send(
-            Start(
-                seed, seat.options, seat.index, seat.count, dt, time_left, view._sight, seat.legal
-            )
-        )
+        first_view, commands = (view._sight, seat.legal), vars(self._game).get("commands")
+        place = seat.index, seat.count
+        self.send(Start(seed, seat.options, *place, dt, time_left, *first_view, commands))
 
     def decide(
         self, view: StateView[Any], events: Sequence[Event], time_left: float, since: float
@@ -62,7 +60,7 @@ class PipeChannel(Channel):
                 case {"answer": answer}:
                     return answer
                 case {"fault": kind, "message": str(message), "traceback": str(lines)}:
-                    raise Forfeit(Fault(kind, message, 0, lines))
+                    raise Forfeit(Fault(kind, fit_to_keep(message), 0, fit_to_keep(lines)))
         except (ValueError, RecursionError):
             pass
         raise garbled()
@@ -111,6 +109,10 @@ class PipeEnd:
         lines = fault.traceback[-_MAX_TRACEBACK:]
         report = {"fault": fault.kind, "message": fault.message, "traceback": lines}
         self._write(json.dumps(report).encode())
+
+    def become_standard_streams(self) -> None:
+        os.dup2(self._requests, 0)
+        os.dup2(self._answers, 1)
 
     def close(self) -> None:
         os.close(self._requests)

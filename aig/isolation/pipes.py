@@ -26,13 +26,21 @@ class Pipes(ABC):
         """Send some bytes, now or as soon as the process makes room for them."""
 
     @abstractmethod
-    def _read(self) -> bytes | None:
+    def finish_writing(self) -> None:
+        """Let the process find the end of its input."""
+
+    @abstractmethod
+    def read(self) -> bytes | None:
         """Whatever comes within a `TICK`, or else None. No bytes mean that the pipe is closed."""
+
+    @property
+    def unfinished_line(self) -> bytes:
+        return self._unread
 
     def read_line(self) -> bytes:
         """The next line, or no bytes if none comes in a `TICK`. Raises `EOFError` at the end."""
         if b"\n" not in self._unread:
-            data = self._read()
+            data = self.read()
             if data == b"":
                 raise EOFError
             self._unread += data or b""
@@ -52,21 +60,26 @@ class PolledPipes(Pipes):
     def __init__(self, requests: int, answers: int) -> None:
         super().__init__()
         self._requests, self._answers = requests, answers
-        self._unsent = b""
+        self._unsent = bytearray()
         os.set_blocking(requests, False)
+        os.set_blocking(answers, False)  # The process can take back what it has written.
         self._poller = select.poll()
         self._poller.register(answers, select.POLLIN)
 
     def write(self, data: bytes) -> None:
         self._unsent += data
         try:
-            self._unsent = self._unsent[os.write(self._requests, self._unsent) :]
+            del self._unsent[: os.write(self._requests, self._unsent)]
         except BlockingIOError:
             pass
         except BrokenPipeError:  # What it wrote before it ended is still to be read.
-            self._unsent = b""
+            self._unsent.clear()
 
-    def _read(self) -> bytes | None:
+    def finish_writing(self) -> None:
+        with open(os.devnull, "wb", 0) as nothing:  # noqa: PTH123
+            os.dup2(nothing.fileno(), self._requests, inheritable=False)
+
+    def read(self) -> bytes | None:
         if self._unsent:
             self._poller.register(self._requests, select.POLLOUT)
             ready = dict(self._poller.poll(1000 * TICK))
@@ -74,7 +87,10 @@ class PolledPipes(Pipes):
             self.write(b"")
         else:
             ready = dict(self._poller.poll(1000 * TICK))
-        return os.read(self._answers, _CHUNK) if self._answers in ready else None
+        try:
+            return os.read(self._answers, _CHUNK) if self._answers in ready else None
+        except BlockingIOError:
+            return None
 
 
 class ThreadedPipes(Pipes):
@@ -91,14 +107,17 @@ class ThreadedPipes(Pipes):
     def write(self, data: bytes) -> None:
         self._outgoing.put(data)
 
-    def _read(self) -> bytes | None:
+    def finish_writing(self) -> None:
+        self._outgoing.put(None)
+
+    def read(self) -> bytes | None:
         with contextlib.suppress(queue.Empty):
             return self._incoming.get(timeout=TICK)
         return None
 
     def close(self) -> None:
         self._is_closed = True
-        self._outgoing.put(None)
+        self.finish_writing()
 
     def _keep_writing(self, pipe: IO[bytes]) -> None:
         with contextlib.suppress(OSError), pipe:

@@ -40,7 +40,10 @@ class AgentProcess(ABC):
         if end <= self._output_read:
             return ""
         self._output.seek(self._output_read)
-        data = self._output.read(4 * MAX_OUTPUT + 4)
+        try:
+            data = self._output.read(4 * MAX_OUTPUT + 4)
+        except OSError:  # It shares the file's flags with us, and can set some that spoil reading.
+            return ""
         self._output_read += len(data)
         return self._decoder.decode(data)
 
@@ -60,6 +63,11 @@ class AgentProcess(ABC):
     @abstractmethod
     def exit_status(self) -> int | None:
         """Once it has been killed. A negative status is the signal that ended it."""
+
+    def when_gone(self, clear_up: Callable[[], None]) -> None:
+        """Make `close` wait until its processes have ended, and then call this."""
+        self._resources.callback(clear_up)
+        self._resources.callback(self.exit_status)
 
     def close(self) -> None:
         """Let go of a process that has been killed, or has ended."""

@@ -1,19 +1,45 @@
 """What a Python agent process can be asked to do, in the order in which it is asked."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from aig.core.commands import Commands
 from aig.core.events import Event
 from aig.core.options import Options
 from aig.core.result import MatchResult
+from aig.sandbox.libraries import Import
 from aig.usercode.pickling import Pickled
 from aig.usercode.submission import Submission
+
+if TYPE_CHECKING:
+    from aig.sandbox.confinement import Confinement
 
 
 class Prepare(NamedTuple):
     """Import the game."""
 
     game_type: Pickled
+
+
+class Confine(NamedTuple):
+    """Enter the sandbox."""
+
+    confinement: "Confinement"
+
+
+class Run(NamedTuple):
+    """Answer, and then turn into another program, with the pipes as its stdin and stdout."""
+
+    command: Sequence[str]
+    folder: str
+    environment: Mapping[str, str] | None
+    """None keeps the one that it has."""
+
+
+class Preload(NamedTuple):
+    """Import some libraries."""
+
+    libraries: Sequence[Import]
 
 
 class Load(NamedTuple):
@@ -37,6 +63,8 @@ class Start(NamedTuple):
     time_left: float
     sight: Any
     legal: Sequence[Any] | None
+    commands: Commands[Any] | None
+    """The game's commands, if its options have changed them from those of its class."""
 
 
 Decide = tuple[int, float, Sequence[Event], Sequence[Any] | None, Any]

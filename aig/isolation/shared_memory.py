@@ -151,6 +151,12 @@ class SharedMemoryEnd(PipeEnd, _Page):
         self._map(page)
         os.close(page)
 
+    def close(self) -> None:
+        super().close()
+        self._words.release()
+        self._floats.release()
+        self._page.close()
+
     def next_request(self) -> Any:
         words = self._words
         if words[_TURN] != _ASKED and (request := self._wait()) is not None:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import Any, NoReturn
 
@@ -14,6 +14,7 @@ from aig.isolation.limits import Allowance, Limits
 from aig.isolation.meter import Reading, meter_for
 from aig.isolation.pipes import TICK
 from aig.isolation.processes import AgentProcess
+from aig.sandbox.working_folder import WorkingFolder
 
 _SURVEY_INTERVAL = 0.02
 """The seconds from one survey to the next, while answers come promptly."""
@@ -32,7 +33,9 @@ class Supervisor:
     in which they are ready to run, but the machine is busy, costs them nothing.
     """
 
-    def __init__(self, process: AgentProcess, limits: Limits) -> None:
+    def __init__(
+        self, process: AgentProcess, limits: Limits, table: "Sequence[Supervisor]" = ()
+    ) -> None:
         self.process = process
         self.limits = limits
         self.activity = Activity()
@@ -42,10 +45,18 @@ class Supervisor:
         """The CPU seconds that have been charged since someone last set this to zero."""
         self.own_clock = 0.0
         """What the agent process's own CPU clock read at the last charge."""
-        self.table: Sequence[Supervisor] = ()
+        self.table = table
         """All those of its match, whose agents may be running while this one is waited for."""
+        self.between_requests = Allowance.to("load", limits.load, FaultKind.LOAD)
+        """What it is held to while another is waited for."""
+        self.folder: WorkingFolder | None = None
+        """In the sandbox, where it has a quota."""
+        self.echo: Callable[[str], object] | None = None
+        """Hears at once of all that it prints."""
+        self.exit_status: int | None = None
+        """Once it has ended of its own accord."""
         self._meter = meter_for(process.pid)
-        self._charged = 0.0
+        self._charged = self._watched = 0.0
         self._next_reading = 0.0
         self._next_survey = monotonic() + _SURVEY_INTERVAL
         self._fault: Fault | None = None
@@ -86,8 +97,8 @@ class Supervisor:
     def _keep_waiting(self, allowance: Allowance) -> Any:
         """Wait for a slow answer, and measure the processes after every tick of silence."""
         patience = _LAST_RESORT + 10 * allowance.cpu + allowance.sleep
-        then, slept, was_alive = monotonic(), 0.0, True
-        while (answer := self.process.channel.receive()) is SILENCE:
+        channel, then, slept, was_alive = self.process.channel, monotonic(), 0.0, True
+        while (answer := channel.receive()) is SILENCE:
             if (now := monotonic()) - then < TICK / 2:
                 continue
             if not was_alive:  # Its pipe is still open, since a child has inherited it.
@@ -101,12 +112,22 @@ class Supervisor:
             if allowance.cpu < 0:
                 self._interrupt(_out_of_time(allowance))
             if allowance.sleep < 0 or patience < 0:
-                self._interrupt(Fault(allowance.overrun, "It slept or waited for too long."))
-            for other in self.table:
-                if other is not self and not other._fault:
-                    with contextlib.suppress(Forfeit):  # Its own next `wait` raises that.
-                        other.survey()
+                message = "It slept or waited for too long. " + channel.explain_silence()
+                self._interrupt(Fault(allowance.overrun, message.rstrip()))
+            # They share its core, so the time that they take is no sign that it is stuck.
+            patience += sum(other._watch() for other in self.table if other is not self)
         return answer
+
+    def _watch(self) -> float:
+        """Hold it to its limits while another is waited for. Gives the CPU time since last seen."""
+        before = max(self._watched, self._charged)
+        if not self._fault:
+            with contextlib.suppress(Forfeit):  # Its own next `wait` raises that.
+                self.survey()
+                self._watched = self._meter.cpu_seconds()
+                if self._watched - self._charged > self.between_requests.most_cpu:
+                    self._interrupt(_out_of_time(self.between_requests))
+        return max(self._watched - before, 0.0)
 
     def _charge(self, allowance: Allowance) -> float:
         total, self.own_clock = self._meter.cpu_seconds(), self._meter.own_seconds
@@ -116,12 +137,16 @@ class Supervisor:
         return seconds
 
     def survey(self) -> Reading:
-        """Look for new processes, collect their output, and check their memory."""
+        """Look for new processes, collect their output, and check their memory and files."""
         self._next_survey = monotonic() + _SURVEY_INTERVAL
         reading = self._meter.survey()
         self._note_output(self.process.read_output())
         if self._is_over_memory(reading):
             self._interrupt(self._out_of_memory())
+        if self.folder and (complaint := self.folder.complaint(self._meter.pids)):
+            self._interrupt(Fault(FaultKind.MEMORY, complaint))
+        if not reading.is_alive:  # Its orphans could play on, where we cannot measure them.
+            self._kill()
         return reading
 
     def close(self) -> None:
@@ -131,6 +156,8 @@ class Supervisor:
 
     def _note_output(self, text: str) -> None:
         self.activity.note_output(self.frame, text)
+        if self.echo:
+            self.echo(text)
         if self.activity.is_full:
             self.process.discard_output()
 
@@ -143,11 +170,13 @@ class Supervisor:
 
     def _death(self, allowance: Allowance) -> Fault:
         self._kill()
-        status = self.process.exit_status()
+        status = self.exit_status = self.process.exit_status()
         how = "" if status is None else f", with exit status {status}"
+        kind = self.process.channel.fault_on_exit
         if status is not None and status < 0:
-            how = f": {signal.strsignal(-status)}"
-        kind = FaultKind.LOAD if allowance.overrun is FaultKind.LOAD else FaultKind.CRASH
+            kind, how = FaultKind.CRASH, f": {signal.strsignal(-status)}"
+        if allowance.overrun is FaultKind.LOAD:
+            kind = FaultKind.LOAD
         return Fault(kind, f"Its process ended{how}.")
 
     def _interrupt(self, fault: Fault) -> NoReturn:

@@ -1,0 +1,90 @@
+"""A submission in another language."""
+
+import os
+from pathlib import Path
+
+import attrs
+
+from aig.core.agent import AnyAgent
+from aig.core.fingerprints import file_fingerprint
+from aig.core.game import AnyGame
+from aig.core.result import Forfeit
+from aig.entrants.entrant import Entrant, Fingerprint, Player, Seating
+from aig.entrants.folders import is_meant_as_an_agent
+from aig.isolation.limits import Limits
+from aig.programs.agent import UNHURRIED, ProgramAgent, echo
+from aig.programs.builds import Build, build
+from aig.programs.finding import find_program
+from aig.usercode.source import Source
+
+_builds: dict[tuple[Source, str, Limits], Build] = {}
+"""Finding one in the cache means reading all its files, which is too slow for every match."""
+
+
+@attrs.frozen
+class ProgramEntrant(Entrant):
+    """It always plays in a process of its own. Where Python would not, nothing hurries it."""
+
+    files: Source
+    found_at: str = attrs.field(factory=lambda: os.urandom(8).hex(), eq=False)
+    """Tells one finding of these files from the next, by when they may have been edited."""
+
+    @property
+    def source(self) -> Source:
+        return self.files
+
+    @property
+    def identity(self) -> object:
+        return self.files.path
+
+    def fingerprint(self, game: AnyGame) -> Fingerprint:
+        files = {name: file_fingerprint(self.files.root / name) for name in self.files.inputs()}
+        content = f"fault: {self.fault.kind}" if self.fault else "program"
+        return Fingerprint(self.own_name, content, files)
+
+    def launch(self, seating: Seating, seed: int) -> Player:
+        limits = seating.limits if seating.limits and seating.isolated else UNHURRIED
+        built = self.built(seating.game, limits)
+        player = attrs.evolve(seating, limits=limits).isolate(lambda it, _: built.start(it), seed)
+        if not seating.isolated:
+            seating.supervisors[-1].echo = echo
+        return player
+
+    def make_agent(self, game: AnyGame) -> AnyAgent:
+        self.require_loaded()
+        return ProgramAgent(game, self.built(game, UNHURRIED))
+
+    def built(self, game: AnyGame, limits: Limits) -> Build:
+        key = self.files, self.found_at, limits
+        if key not in _builds:
+            _builds[key] = build(self.files, game, limits)
+        return _builds[key]
+
+
+def is_program(path: Path) -> bool:
+    """Whether a file or a folder is one program. Nothing is run to find out."""
+    return find_program(path, _is_another_kind_of_entry) is not None
+
+
+def program_entrant(path: Path, game: AnyGame, limits: Limits | None) -> Entrant:
+    """The entrant of a path that `is_program`. If it cannot be built, it has a fault."""
+    source = find_program(path, _is_another_kind_of_entry)
+    assert source
+    place = Path(os.path.abspath(path))  # noqa: PTH100
+    name = place.name if path.is_dir() else place.parent.name if source.owns_root else place.stem
+    entrant = ProgramEntrant(name, str(path), source)
+    try:
+        entrant.built(game, limits or UNHURRIED)
+    except Forfeit as forfeit:
+        return attrs.evolve(entrant, fault=forfeit.fault)
+    return entrant
+
+
+def _is_another_kind_of_entry(file: Path) -> bool:
+    suffix = file.suffix.lower()
+    if suffix == ".py":
+        return file.name.lower() == "agent.py" or is_meant_as_an_agent(file)
+    if suffix == ".json":
+        with file.open("rb") as opened:
+            return b'"aig-genome"' in opened.read(200)
+    return suffix in (".zip", ".ipynb")
