@@ -202,7 +202,7 @@ def test_other_rules_and_limits_are_refused(sample, tmp_path):
     for change, cause in [
         ({"rules_version": 2}, "version 2 of the rules"),
         ({"game": "chess"}, "--game FILE"),
-        ({"matches": [match] * 1001}, "limit is 1,000"),
+        ({"matches": [{}] * 100_001}, "limit is 100,000"),
         ({"matches": [match | {"commands": bomb}]}, "limit of 64 MiB"),
     ]:
         with pytest.raises(AigError, match=cause):
