@@ -20,7 +20,7 @@ from typing import IO, NamedTuple
 
 from aig.core.errors import AigError, Breakdown
 from aig.downloads.limits import MAX_FOLDER_DEPTH, Quota
-from aig.usercode.source import _LEFTOVERS
+from aig.usercode.source import is_leftover_name
 
 _TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
 _MAX_INDEX_BYTES = 16 * 2**20
@@ -118,7 +118,7 @@ def _without_leftovers(members: list[Member]) -> Iterator[Member]:
     for member in members:
         parts = member.path.parts
         for depth, part in enumerate(parts):
-            if part[0] == "." or part.lower() in _LEFTOVERS or parts[: depth + 1] in environments:
+            if is_leftover_name(part) or parts[: depth + 1] in environments:
                 emptied.add(parts[:depth])
                 break
         else:

@@ -45,12 +45,12 @@ class Choice:
         self._work = work
         imported = {module for file in files for module in _imported_by(file.path)}
         self._rules: dict[str, Callable[[WorkFile], Any]] = {
-            "it is from the latest attempt": lambda it: not it.upload.is_outdated,
             "its name does not mark it as a draft or a test": lambda it: (
                 -len(self._words(it) & _DRAFTS)
             ),
             "it is bot.toml": lambda it: it.path.name.lower() == "bot.toml",
             "it is called agent": lambda it: it.path.stem.lower() == "agent",
+            "it is Python": lambda it: it.path.suffix.lower() == ".py",
             "its name says final": lambda it: "final" in self._words(it),
             "no other imports it": lambda it: it.path not in imported,
             "it is not a notebook": lambda it: not it.is_notebook,

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import attrs
 
+CODE_SUFFIXES = (".py", ".ipynb", ".c", ".cc", ".cpp", ".cxx", ".java", ".js", ".mjs", ".toml")
+
 
 class Upload(NamedTuple):
     """A file or a folder in the download."""

@@ -10,11 +10,9 @@ import attrs
 from aig.core.errors import AigError, Breakdown
 from aig.downloads import notebooks
 from aig.downloads.archives import extract, is_archive, open_archive, safe_name, stem_of
-from aig.downloads.hand_in import HandIn, Upload
+from aig.downloads.hand_in import CODE_SUFFIXES, HandIn, Upload
 from aig.downloads.limits import MAX_FOLDER_DEPTH, MAX_NESTING, Quota
 from aig.usercode.source import is_leftover
-
-_CODE = (".py", ".ipynb", ".c", ".cpp", ".java", ".js", ".toml")
 
 
 @attrs.frozen
@@ -129,7 +127,7 @@ def _open_archive(work: Work, file: WorkFile, quota: Quota) -> list[WorkFile]:
     inside = [WorkFile(folder / it.path, file.origin / it.path, file.upload) for it in members]
     # A zip holds the times of its files, so it would make the same code look changed. One without
     # code stays, since it may be a saved model that its agent opens as it is.
-    if any(each.path.suffix.lower() in _CODE for each in inside):
+    if any(each.path.suffix.lower() in CODE_SUFFIXES for each in inside):
         work.files.pop(file.path).path.unlink()
     work.files |= {each.path: each for each in inside}
     return list({each.path: each for each in inside}.values())

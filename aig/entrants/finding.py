@@ -20,6 +20,7 @@ from aig.entrants.class_work import students_in
 from aig.entrants.entrant import BrokenEntrant, Entrant
 from aig.entrants.folders import MAX_FOLDER_DEPTH, advice_on, contents_of, find_module, main_file
 from aig.entrants.naming import tell_apart
+from aig.entrants.program_entrant import is_program
 from aig.entrants.python_entrant import PythonEntrant
 from aig.entrants.reading import Reader
 from aig.isolation.limits import Limits
@@ -100,6 +101,8 @@ class _Search:
         place, class_name = (text, None) if os.path.exists(text) else split_name(text)  # noqa: PTH110
         path = Path(place).expanduser()
         if place and os.path.exists(path):  # noqa: PTH110
+            if not class_name and is_program(path):
+                return self.reader.program(path)
             return self._folder(path, class_name) if path.is_dir() else self._file(path, class_name)
         if class_name and (submission := find_module(place, class_name)):
             return self.reader.code(submission, class_name, place)
@@ -123,9 +126,8 @@ class _Search:
             return found
         if found := self.reader.data(path):
             return found
-        raise AigError(
-            f"{path} is not an agent: {advice_on(path) or 'it is not Python or a genome'}."
-        )
+        advice = advice_on(path) or "it is not Python, C, C++, Java, JavaScript or a genome"
+        raise AigError(f"{path} is not an agent: {advice}.")
 
     def _folder(self, folder: Path, class_name: str | None) -> list[Entrant]:
         main = main_file(folder)
@@ -171,6 +173,8 @@ class _Search:
         return found
 
     def _member(self, path: Path, depth: int) -> list[Entrant]:
+        if is_program(path):
+            return self.reader.program(path)
         if path.is_dir():
             if main := main_file(path):
                 return self._team(path, main)

@@ -56,7 +56,8 @@ def advice_on(path: Path) -> str | None:
     if name.endswith((".pkl", ".pickle", ".p")) or _starts_like_a_pickle(path):
         return (
             "it is a pickle, which aig never opens, since that would run code. For a winner from"
-            " neat-python, enter the file that neat.export.export_network_json writes"
+            " neat-python, enter the file that"
+            ' neat.export.export_network_json(network, "winner.json") writes'
         )
     return "rename it to end in .py" if ".py." in name else None
 

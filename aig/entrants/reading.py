@@ -1,4 +1,4 @@
-"""The entrants that one file holds."""
+"""The entrants that one file or program holds."""
 
 from pathlib import Path
 
@@ -10,8 +10,10 @@ from aig.core.registry import read_agent_file
 from aig.core.result import Forfeit
 from aig.entrants.class_entrant import ClassEntrant
 from aig.entrants.entrant import Entrant
+from aig.entrants.program_entrant import program_entrant
 from aig.entrants.python_entrant import PythonEntrant, inspect
 from aig.isolation.limits import Limits
+from aig.usercode.source import Source
 from aig.usercode.submission import Submission
 
 
@@ -24,7 +26,12 @@ class Reader:
     def data(self, path: Path) -> list[Entrant]:
         """A genome, or the like. Raises `AigError` if it is one but cannot play this game."""
         agent_type = read_agent_file(path, self.game)
+        if getattr(agent_type, "holds_code", False):  # such as an encoding of the user's own
+            return self.code(Submission(Source.of(path)), path.stem, str(path))
         return [ClassEntrant(path.stem, str(path), agent_type)] if agent_type else []
+
+    def program(self, path: Path) -> list[Entrant]:
+        return [program_entrant(path, self.game, self.limits)]
 
     def code(self, submission: Submission, name: str, origin: str) -> list[Entrant]:
         """Its classes in order or, if it fails to load, one entrant with a `fault`."""

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,35 @@ def test_a_notebook_is_not_failed_for_the_cells_that_try_it_out(student):
     found = student({"hw.ipynb": notebook(UP, "import google.colab", "what now (")})
     assert move(found) == "GO_UP"
     assert "run up to its last class" in found.student.note
+
+
+C_BOT = """#include <stdio.h>
+#include "move.h"
+int main(void) {
+    char line[9999];
+    for (int n = 0; fgets(line, sizeof line, stdin); n++) {
+        puts(n ? MOVE : "\\"ready\\"");
+        fflush(stdout);
+    }
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+def test_a_program_keeps_its_header_and_is_chosen_like_any_file(download):
+    files = {
+        "bot-1.c": C_BOT,
+        "bot_old.c": "int main() {",
+        "move-1.h": '#define MOVE "\\"GO_UP\\""',
+    }
+    found = download({f"ann_1_{n}_{name}": files[name] for n, name in enumerate(files)})["ann"]
+    assert move(found) == "GO_UP"
+    assert found.student.note.startswith("bot.c was chosen over bot_old.c")
+
+
+def test_a_missing_compiler_costs_only_the_students_who_need_it(download, monkeypatch, caplog):
+    monkeypatch.setenv("PATH", "")
+    found = download({"ann_1_2_Bot.java": "class Bot { void main() {} }", "bo_3_4_bot.py": UP})
+    assert (move(found["ann"]), move(found["bo"])) == ("load", "GO_UP")
+    assert "javac" in found["ann"].fault.message
+    assert "ann cannot play" in caplog.text

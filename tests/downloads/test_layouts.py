@@ -20,6 +20,8 @@ def test_canvas(download, tmp_path):
             "bo_de_vries_12_903_level-1.txt": "GO_DOWN",
             "chenli_13_904_agent.py": STOP,
             "chenli_LATE_13_950_better.py": DOWN,
+            "coxal_15_906_agent.py": UP,
+            "coxal_LATE_15_951_essay.pdf": "",
             "dunnmo_14_text.html": "<p>Tomorrow?</p>",
             "LATE_anon_x7Kp2_905_hw_1_2_final.py": UP,
         }
@@ -28,12 +30,19 @@ def test_canvas(download, tmp_path):
         "adaann": "GO_UP",
         "bo_de_vries": "GO_DOWN",
         "chenli": "GO_DOWN",
+        "coxal": "GO_UP",
         "dunnmo": "no agent",
         "anon x7Kp2": "GO_UP",
     }
-    assert {it.student.id for it in found.values() if it.student.late} == {"11", "13", "x7Kp2"}
+    assert {it.student.id for it in found.values() if it.student.late} == {
+        "11",
+        "13",
+        "15",
+        "x7Kp2",
+    }
+    assert found["coxal"].student.note.endswith("so an earlier one counts.")
     assert found["adaann"].origin == str(tmp_path / "class.zip" / "adaann_LATE_11_1000_agent-1.py")
-    assert found["chenli"].student.note.endswith("agent.py: it is from the latest attempt.")
+    assert found["chenli"].student.note == "The latest attempt counts."
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"], ids=["folders", "old folders", "flat"])

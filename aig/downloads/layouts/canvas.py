@@ -5,27 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from aig.downloads.hand_in import HandIn, Upload
+from aig.downloads.hand_in import CODE_SUFFIXES, HandIn, Upload
 
 # A text or a link that was typed into Canvas has no attachment.
 _FILE = r"(?:(?P<attachment>\d+)_|(?=(?:text|link)\.html$))(?P<file>.+)"
 _NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_FILE}")
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^_]+)_{_FILE}")
 _RESUBMITTED = re.compile(r"(?<=.)-\d{1,3}(?=(?:\.tar)?\.\w+$)")
-_CODE = (
-    ".py",
-    ".ipynb",
-    ".c",
-    ".cpp",
-    ".h",
-    ".hpp",
-    ".java",
-    ".js",
-    ".toml",
-    ".zip",
-    ".gz",
-    ".tgz",
-)
+_NEVER_DATA = (*CODE_SUFFIXES, ".zip", ".gz", ".tgz")
 
 
 def recognises(path: Path) -> bool:
@@ -60,4 +47,4 @@ def _order(parts: re.Match[str]) -> int:
 def _original_names(name: str) -> list[str]:
     """A file that is handed in again gains a number. `level-1.txt` may have had it all along."""
     plain = _RESUBMITTED.sub("", name)
-    return [plain] if plain == name or name.lower().endswith(_CODE) else [plain, name]
+    return [plain] if plain == name or name.lower().endswith(_NEVER_DATA) else [plain, name]
