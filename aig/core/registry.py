@@ -94,7 +94,7 @@ def provide_file_reader(target: str) -> None:
     _file_readers.append(target)
 
 
-def read_agent_file(path: Path, game: AnyGame) -> type[AnyAgent] | None:
+def read_agent_file(path: Path, game: AnyGame | type[AnyGame]) -> type[AnyAgent] | None:
     """The agent class for a data file such as a genome, or None if it is no such file.
 
     Raises `AigError` if it is one but cannot play this game. No code from the file is run.
