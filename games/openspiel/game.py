@@ -178,10 +178,17 @@ def _load(game_type: Any, *options: tuple[str, Any]) -> tuple[Any, Choice[int], 
         given[name] = float(value) if wants_float else value
     try:
         rules = pyspiel.load_game(game_type.name.partition(":")[2], given)
-        rules.new_initial_state()
+        _require_playable(rules)
     except (RuntimeError, TypeError, ValueError, MemoryError) as error:
         raise AigError(f"{game_type.name} refuses these options: {error}") from None
-    if not 0 < rules.num_distinct_actions() <= MAX_ACTIONS:
-        raise AigError(f"These options must give {game_type.name} 1 to {MAX_ACTIONS:,} actions.")
     chosen = {name: value for name, value in rules.get_parameters().items() if name in known}
     return rules, Choice(range(rules.num_distinct_actions())), Options(chosen)
+
+
+def _require_playable(rules: Any) -> None:
+    """OpenSpiel checks few parameters itself, and crashes later on a board without squares."""
+    if not 0 < rules.num_distinct_actions() <= MAX_ACTIONS:
+        raise ValueError(f"a game must have from 1 to {MAX_ACTIONS:,} actions.")
+    if rules.max_game_length() < 1:
+        raise ValueError("they leave no move to make.")
+    rules.new_initial_state()
