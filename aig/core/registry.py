@@ -119,7 +119,7 @@ def library_names() -> list[str]:
 def find_library(name: str) -> Any:
     """The module of the library that a name such as `openspiel:chess` is in, if it is in one."""
     module = _libraries.get(name.partition(":")[0].lower())
-    return _resolve(module) if module else None
+    return _resolve(f"{module}:") if module else None
 
 
 def is_installed(name: str) -> bool:
@@ -194,7 +194,7 @@ def _resolve(target: str) -> Any:
     try:
         return pkgutil.resolve_name(target)
     except (ImportError, AttributeError, SyntaxError) as error:
-        raise AigError(f"Cannot load {target}: {error}") from error
+        raise AigError(f"Cannot load {target.rstrip(':')}: {error}") from error
 
 
 @functools.cache
