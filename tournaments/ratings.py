@@ -23,6 +23,9 @@ _VIRTUAL_DRAWS = 0.5
 _VIRTUAL_VARIANCE = 0.5
 """The variance that is allowed for each virtual draw. An entrant that has never lost shows no
 scatter at all, so this is what keeps its interval wide."""
+_LONGEST_SWEEP = 10
+"""A clean sweep counts for no more than one of so many rounds. Without that, an entrant that always
+forfeits would sink with every round, and lift everyone else's rating with it."""
 _TETHER = 1e-3
 """A faint pull to the average, which places entrants that no result connects."""
 
@@ -51,8 +54,9 @@ class Comparisons(NamedTuple):
 class Evidence:
     """Finishing orders among entrants that are numbered from 0."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, repeats: int = 1) -> None:
+        """`repeats` is the number of rounds, where the same entrants meet in each."""
+        self.size, self.repeats = size, repeats
         self._rankings: list[tuple[Numbers, Numbers, Numbers, float]] = []
 
     def add(
@@ -106,8 +110,10 @@ class _Model:
         first, second = np.nonzero(np.triu(counts))
         opponents = np.count_nonzero(counts, axis=1)
         virtual = _VIRTUAL_DRAWS / np.maximum(opponents[first], opponents[second])
-        met = first, second
-        return cls(size, first, second, counts[met] + virtual, points[met] + virtual / 2, virtual)
+        real, won = counts[first, second], points[first, second]
+        least = virtual / 2 / (real * min(_LONGEST_SWEEP / evidence.repeats, 1) + virtual)
+        shares = np.clip((won + virtual / 2) / (real + virtual), least, 1 - least)
+        return cls(size, first, second, real + virtual, shares * (real + virtual), virtual)
 
     def chances(self, strengths: Array) -> Any:
         return _chance(strengths[self.first] - strengths[self.second])

@@ -51,7 +51,8 @@ def evidence_of(
     outcomes: Sequence[Outcome], settings: TournamentSettings, index: Mapping[int, int]
 ) -> Evidence:
     """`index` gives each entrant's place in the evidence, by its number."""
-    evidence = Evidence(len(index))
+    rounds = len({each.fixture.round for each in outcomes})
+    evidence = Evidence(len(index), max(rounds, 1) if settings.format == "round robin" else 1)
     if settings.is_solo:
         heats: dict[tuple[int, str], list[Outcome]] = defaultdict(list)
         for each in outcomes:

@@ -108,12 +108,10 @@ class GameSystem:
         self._frame_limit = -1
         """The frame in which a match that is still going is given up. There is none by default."""
         game_type = type(self.game)
-        # A view works out its own legal commands if the game lets it imagine the state.
-        self._lists_legal = (
-            isinstance(game.commands, Choice)
-            and overrides(game_type, "objection")
-            and not overrides(game_type, "imagine")
-        )
+        # A view works out its own legal commands from the game's class and an imagined state.
+        cannot_tell = overrides(game_type, "objection") and not overrides(game_type, "imagine")
+        has_own_commands = "commands" in vars(game)
+        self._lists_legal = isinstance(game.commands, Choice) and (cannot_tell or has_own_commands)
 
     def register_agent(self, agent: AnyAgent, name: str | None = None) -> None:
         """Give an agent the next seat."""

@@ -202,7 +202,9 @@ class StateView(Generic[SightT]):
         else:
             acting = game.acting_seats(state, seat.count)
             to_act = seat.index if seat.index in acting else next(iter(acting), seat.index)
-            seat = attrs.evolve(seat, legal=None, to_act=to_act)
+            has_own_choice = isinstance(vars(game).get("commands"), Choice)
+            legal = tuple(game.list_legal_commands(state, to_act)) if has_own_choice else None
+            seat = attrs.evolve(seat, legal=legal, to_act=to_act)
         return self._of(game.observe(state, seat.index), self._frame + played, seat)
 
     if not TYPE_CHECKING:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pytest
 
-from aig import AccessDenied, AigError, Game, IllegalCommand, Observer, StateView, Vector2
+from aig import AccessDenied, AigError, Choice, Game, IllegalCommand, Observer, StateView, Vector2
 from aig.core.view import Token
 from aig.games.pong import Command, Object, Pong, Property
 from aig.testing.anatomy import reachable
@@ -139,3 +139,18 @@ class TestSimulate:
     def test_a_game_with_hidden_state_denies_it(self):
         with pytest.raises(AccessDenied, match="tally does not let agents simulate"):
             self.started(Tally(), 0, 0).view(0).simulate(1, 1)
+
+
+def test_legal_commands_follow_an_option_that_changes_the_commands():
+    class Wide(Tally):
+        def __init__(self, width=3):
+            super().__init__()
+            self.width, self.commands = width, Choice(range(width))
+
+        def imagine(self, view):
+            return self.start(2, random.Random(0))
+
+    system = seated(Wide(5), Script(4), Script(0))
+    system.start()
+    view = system.view(0)
+    assert view.legal_commands == view.simulate(4, 4).legal_commands == (0, 1, 2, 3, 4)

@@ -51,3 +51,9 @@ def test_the_order_agrees_with_choixs_plackett_luce_fit(tmp_path, seats):
 def test_half_the_matches_rank_a_league_nearly_as_well():
     whole, half, covered = intervals.league(size=100, seeds=2)
     assert half <= 1.15 * whole and covered >= 0.9
+
+
+def test_one_that_always_forfeits_does_not_sink_for_ever():
+    field = intervals.Field([intervals.ODD, intervals.faulty(1)])
+    ten, forty = (intervals.play(field, rounds, seed=0).standings[1].rating for rounds in (10, 40))
+    assert ten == forty < 1300
