@@ -22,8 +22,8 @@ from aig.tournaments.preparation import (
     MAX_ENTRANTS,
     as_list,
     game_for,
+    limits_for,
     settings_for,
-    with_move_time,
 )
 from aig.tournaments.records import Tie
 from aig.tournaments.results import open_results
@@ -62,6 +62,8 @@ def knockout(
     scheduler: str | None = None,
     limits: Limits = DEFAULT_LIMITS,
     move_time: float | None = None,
+    sandbox: bool | None = None,
+    allow_read: Iterable[StrPath] = (),
     in_process: bool = False,
     on_progress: Progress = lambda done, total: None,
     on_skip: Callable[[str, str], None] = lambda path, reason: None,
@@ -77,7 +79,8 @@ def knockout(
         require_whole("top", top, 2, MAX_ENTRANTS)
     table, earlier_specs = _league(from_, game) if from_ is not None else (None, [])
     specs = specs or list(earlier_specs)
-    game, limits = game_for(game, specs), with_move_time(limits, move_time)
+    game = game_for(game, specs)
+    limits = limits_for(specs, limits, move_time, sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     settings = attrs.evolve(settings_for(game, rounds, seed, enforced, seats), format="knockout")
     with claim_folder(out, f"{game.name}-knockout") as folder, unpacking_space(), open_isolation():

@@ -1,19 +1,23 @@
 """What every format does before its first match: settle its terms, and find where to play."""
 
 import contextlib
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
 from aig.core.errors import AigError
+from aig.core.files import StrPath
 from aig.core.game import AnyGame, Game
 from aig.core.options import require_whole
 from aig.core.sides import choose_seats, sides_of, teams_of
+from aig.downloads import names_an_archive
 from aig.entrants.entrant import Entrant
 from aig.entrants.finding import Spec
-from aig.isolation.limits import Limits
+from aig.isolation.limits import Limits, with_sandbox
 from aig.jobs import Jobs, open_executor
+from aig.sandbox import missing_support
 from aig.tournaments.records import TournamentSettings
 from aig.usercode import games
 
@@ -34,6 +38,31 @@ def game_for(game: AnyGame, specs: Iterable[Spec]) -> AnyGame:
 
 def with_move_time(limits: Limits, move_time: float | None) -> Limits:
     return limits if move_time is None else attrs.evolve(limits, move_time=move_time)
+
+
+def sandbox_by_default(sandbox: bool | None, limits: Limits, in_process: bool) -> bool | None:
+    """For strangers' code: the sandbox is on unless it is declined, or the system has none."""
+    if sandbox is not None or limits.sandbox or in_process:
+        return sandbox
+    if lack := missing_support():
+        logging.getLogger("aig").warning(
+            "Warning: the submissions run as you, without a sandbox: %s.", lack.rstrip(".")
+        )
+    return not lack
+
+
+def limits_for(
+    specs: Iterable[Spec],
+    limits: Limits,
+    move_time: float | None,
+    sandbox: bool | None,
+    allow_read: Iterable[StrPath],
+    in_process: bool,
+) -> Limits:
+    """The limits that a command's keywords come to. An archive is taken for strangers' code."""
+    if names_an_archive(specs):
+        sandbox = sandbox_by_default(sandbox, limits, in_process)
+    return with_sandbox(with_move_time(limits, move_time), sandbox, allow_read, in_process)
 
 
 def settings_for(

@@ -25,8 +25,8 @@ from aig.tournaments.preparation import (
     MAX_ENTRANTS,
     as_list,
     game_for,
+    limits_for,
     settings_for,
-    with_move_time,
 )
 from aig.tournaments.records import TournamentSettings
 from aig.tournaments.schedules.league import League
@@ -68,6 +68,8 @@ def round_robin(
     move_time: float | None = None,
     budget: int | None = None,
     anchor: str | None = None,
+    sandbox: bool | None = None,
+    allow_read: Iterable[StrPath] = (),
 ) -> Tournament:
     """Let all entrants meet, or each play alone in a solo game, and rate them.
 
@@ -77,7 +79,8 @@ def round_robin(
     played where they tell most. The rating of the entrant called `anchor` is held at 1500.
     """
     specs, gauntlet = as_list(entrants), as_list(gauntlet)
-    game, limits = game_for(game, [*specs, *gauntlet]), with_move_time(limits, move_time)
+    game = game_for(game, [*specs, *gauntlet])
+    limits = limits_for([*specs, *gauntlet], limits, move_time, sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     settings = settings_for(game, rounds, seed, enforced, seats)
     settings = attrs.evolve(settings, anchor=anchor)

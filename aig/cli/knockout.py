@@ -45,6 +45,8 @@ def knockout(
     increment: options.Increment = DEFAULT_LIMITS.increment,
     move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
     in_process: options.InProcess = False,
     as_json: options.Json = False,
 ) -> None:
@@ -72,6 +74,8 @@ def knockout(
             jobs=jobs,
             scheduler=scheduler,
             limits=Limits(load_time, clock, increment, memory, move_time),
+            sandbox=sandbox,
+            allow_read=allow_read or (),
             in_process=in_process,
             on_progress=bar,
             on_skip=note_skipped,
@@ -128,7 +132,7 @@ def _watch(result: "Knockout", game: AnyGame) -> None:
             won = (it for it in played if _winner_of(it.result) == tie.winner and it.result.frames)
             replays.append(results.replay(next(won, played[0]), game))
     with Viewer() as viewer:
-        viewer.replay(replays)
+        viewer.replay(replays, [f"{it.stage}: {' against '.join(it.names)}" for it in result.ties])
 
 
 def _winner_of(result: MatchResult) -> str:

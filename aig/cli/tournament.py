@@ -55,6 +55,8 @@ def tournament(
     increment: options.Increment = DEFAULT_LIMITS.increment,
     move_time: options.MoveTime = None,
     memory: options.Memory = DEFAULT_LIMITS.memory,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
     in_process: options.InProcess = False,
     as_json: options.Json = False,
 ) -> None:
@@ -75,6 +77,8 @@ def tournament(
             jobs=jobs,
             scheduler=scheduler,
             limits=Limits(load_time, clock, increment, memory, move_time),
+            sandbox=sandbox,
+            allow_read=allow_read or (),
             in_process=in_process,
             on_progress=bar,
             on_skip=note_skipped,
