@@ -1,5 +1,13 @@
-"""A tournament as one page that works offline: `report.html`."""
+"""A tournament as pages that work offline: `report.html`, and a private page for each student."""
 
-from aig.tournaments.report.page import FILE_NAME, write_report
+from aig.tournaments.report.notebook import replay_html, table_html
+from aig.tournaments.report.writing import FILE_NAME, PRIVATE, write_private_pages, write_report
 
-__all__ = ["FILE_NAME", "write_report"]
+__all__ = [
+    "FILE_NAME",
+    "PRIVATE",
+    "replay_html",
+    "table_html",
+    "write_private_pages",
+    "write_report",
+]

@@ -1,106 +1,100 @@
-"""A replay as the scenes that `player.js` draws, since a browser cannot run the game's rules."""
+"""Replays as what `player.js` shows, since a browser cannot run the game's rules."""
 
 import base64
-import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from aig.core.replays.commands import squeeze
 from aig.core.replays.playback import Playback
-from aig.core.replays.recording import Replay
-from aig.core.replays.words import TURN_SECONDS, command_words, frame_seconds, score_words, verdict
-from aig.core.scene import Circle, Line, Polygon, Rect, Shape, Text, seat_colour
+from aig.core.replays.recording import Output, Replay
+from aig.core.replays.words import TURN_SECONDS, command_words, frame_seconds
 from aig.core.text import printable
+from aig.tournaments.report.reel import Reel
 
-STILLS_A_SECOND = 15
-"""The player draws what lies between them."""
-MAX_STILLS = 1_200
-MAX_LOG = 2_000
-_LONGEST_LINE = 200
-_STEPS_ACROSS = 3_000
+MAX_EVENTS = 20_000
+WORK_OF_A_FRAME = 15
+"""Playing a frame takes about as long as drawing so many shapes."""
+
+_SHORTEST_SECONDS = 3.0
+"""A match of a few frames is slowed down to last this long, so that it does not flash past."""
+_SLOWEST_FRAME = 0.5
+_WORK_OF_A_PANE = 300
 
 
-def shoot(replay: Replay) -> str:
-    """A match's film: JSON, compressed, in base 64."""
-    playback, seconds = Playback(replay), frame_seconds(replay.game)
-    stride = max(round(1 / STILLS_A_SECOND / seconds), math.ceil(playback.last / MAX_STILLS), 1)
-    camera = _Camera(playback)
-    stills = []
-    log: list[tuple[int, int | None, str]] = []
-    for frame in range(playback.last + 1):
-        playback.seek(frame)
-        if frame % stride == 0 or frame == playback.last:
-            stills.append(camera.still())
-        log += [(frame, None, str(event)) for event in playback.events]
-        for _, seat, text in playback.output:
-            log += [(frame, seat, line) for line in text.splitlines()]
-    players = [
-        {
-            "name": printable(player.name),
-            "colour": seat_colour(seat),
-            "score": score_words(player.score),
-        }
-        for seat, player in enumerate(replay.result.players)
-    ]
+class Film(NamedTuple):
+    packed: str
+    work: int
+    """What it took to make, counted in shapes, so that it is the same everywhere."""
+    has_every_still: bool
+
+
+def shoot(replays: Sequence[Replay], shapes_a_frame: float) -> Film:
+    """A film with a pane for each replay, and all of their commands and events.
+
+    Frames go without a still as far as is needed to keep to `shapes_a_frame` on average. If that
+    is 0, the game is not asked for any scene.
+    """
+    panes = [_Pane(replay, shapes_a_frame) for replay in replays]
+    last = max(len(replay.commands) for replay in replays)
+    slowed = min(_SHORTEST_SECONDS / max(last, 1), _SLOWEST_FRAME)
+    seconds = max(frame_seconds(replays[0].game), slowed)
     film = {
-        "players": players,
-        "verdict": printable(verdict(replay.game, replay.result)),
+        "last": last,
         "seconds": seconds,
         "glides": seconds < TURN_SECONDS,
-        "stills": stills,
-        "log": [(*when, printable(text[:_LONGEST_LINE])) for *when, text in log[:MAX_LOG]],
+        "panes": [pane.to_json() for pane in panes],
     }
-    return base64.b64encode(squeeze(film)).decode()
+    work = sum(pane.work + WORK_OF_A_FRAME * pane.last + _WORK_OF_A_PANE for pane in panes)
+    has_every_still = not shapes_a_frame or all(len(pane.frames) > pane.last for pane in panes)
+    return Film(_pack(film), work, has_every_still)
 
 
-class _Camera:
-    """Takes stills in whole numbers. Each leaves out what is as it was in the one before."""
+def pack_output(output: Iterable[Output]) -> str:
+    """What the agents printed. It is apart from the film, since not every reader may see it."""
+    return _pack([(frame, seat, printable(text, keep="\n\t")) for frame, seat, text in output])
 
-    def __init__(self, playback: Playback) -> None:
-        self._playback = playback
-        scene = playback.scene()
-        view = scene.view
-        self._scale = _STEPS_ACROSS / max(view.right - view.left, view.top - view.bottom)
-        self._before: dict[str, Any] = {}
-        self._shapes: Sequence[Shape] = ()
 
-    def still(self) -> dict[str, Any]:
-        scene = self._playback.scene()
-        now = {
-            "view": self._whole(*scene.view),
-            "background": scene.background,
-            "backdrop": tuple(scene.backdrop),
-            "notes": [printable(str(note)) for note in scene.notes],
-            "commands": [command_words(each) for each in self._playback.commands],
+def _pack(data: object) -> str:
+    return base64.b64encode(squeeze(data)).decode()
+
+
+class _Pane:
+    """One replay, played through."""
+
+    def __init__(self, replay: Replay, shapes_a_frame: float) -> None:
+        self._replay, self._reel = replay, Reel()
+        self._events: list[tuple[int, str]] = []
+        self.frames: list[int] = []
+        """Those that have a still."""
+        self.work, self.last = 0, len(replay.commands)
+        playback, due = Playback(replay), 0.0
+        for frame in range(self.last + 1):
+            playback.seek(frame)
+            if playback.events:
+                self._events += [(frame, printable(str(event))) for event in playback.events]
+            if shapes_a_frame and (frame >= due or frame == self.last):
+                work = self._reel.add(playback.scene())
+                self.frames.append(frame)
+                self.work += work
+                due += work / shapes_a_frame if frame else 0  # The first still has the backdrop.
+
+    def to_json(self) -> dict[str, Any]:
+        events = self._events[:MAX_EVENTS]
+        if more := len(self._events) - len(events):
+            events.append((events[-1][0], f"[{more:,} later events are left out]"))
+        seats = range(len(self._replay.names))
+        return {
+            "last": self.last,
+            "frames": self.frames,
+            "reel": self._reel.to_json() if self.frames else None,
+            "events": events,
+            "commands": [self._changes_of_command(seat) for seat in seats],
         }
-        still = {key: value for key, value in now.items() if value != self._before.get(key)}
-        if "backdrop" in still:
-            still["backdrop"] = [self._plain(shape) for shape in scene.backdrop]
-        earlier = self._shapes
-        shapes = [
-            0 if index < len(earlier) and shape == earlier[index] else self._plain(shape)
-            for index, shape in enumerate(scene.shapes)
+
+    def _changes_of_command(self, seat: int) -> list[tuple[int, str]]:
+        commands = [frame[seat] for frame in self._replay.commands]
+        return [
+            (frame, printable(command_words(command)))
+            for frame, command in enumerate(commands)
+            if frame == 0 or command != commands[frame - 1]
         ]
-        self._before, self._shapes = now, tuple(scene.shapes)
-        return still | {"frame": self._playback.frame, "shapes": shapes}
-
-    def _plain(self, shape: Shape) -> list[Any]:
-        """Its kind, its colour, the numbers that move, and the rest."""
-        whole = self._whole
-        if isinstance(shape, Rect):
-            size = whole(shape.width, shape.height, shape.radius)
-            return ["rect", shape.colour, whole(shape.x, shape.y), *size]
-        if isinstance(shape, Circle):
-            return ["circle", shape.colour, whole(shape.x, shape.y), *whole(shape.radius)]
-        if isinstance(shape, Text):
-            look = printable(str(shape.text)), *whole(shape.size), shape.align
-            return ["text", shape.colour, whole(shape.x, shape.y), *look]
-        assert isinstance(shape, Line | Polygon)
-        points = whole(*[number for point in shape.points for number in point])
-        if isinstance(shape, Line):
-            return ["line", shape.colour, points, max(*whole(shape.width), 1)]
-        return ["polygon", shape.colour, points]
-
-    def _whole(self, *lengths: float) -> list[int]:
-        scale = self._scale
-        return [round(length * scale) for length in lengths]

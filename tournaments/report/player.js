@@ -1,120 +1,162 @@
-// The page's player. Whatever an entrant wrote reaches the page only as textContent.
+// The player of the films that film.py makes.
 
-const LOG_LINES = 4;
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const dialog = byId("player");
-const scrubber = byId("scrubber");
-
-let film = null;
-let frame = 0; // Between two stills, it has a fraction.
-let playing = false;
-let drawnAt = 0;
-
-const lastFrame = () => film.stills.at(-1).frame;
-const stillIndex = () => film.stills.findLastIndex((still) => still.frame <= frame);
-
-function line(text, colour = "") {
-  const element = document.createElement("div");
-  element.textContent = text;
-  element.style.color = colour;
-  return element;
+async function unpack(base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
 }
 
-function show() {
-  const index = stillIndex();
-  const [still, next] = film.stills.slice(index, index + 2);
-  const share = next && film.glides ? (frame - still.frame) / (next.frame - still.frame) : 0;
-  const picture = share ? between(still, next, share) : still;
-  paint(dialog.querySelector("canvas"), picture, next ? "" : film.verdict);
-
-  scrubber.value = still.frame;
-  byId("play").textContent = playing ? "Pause" : "Play";
-  byId("frame").textContent = `frame ${still.frame} of ${lastFrame()}`;
-  const seats = film.players.map(({ name, colour, score }, seat) =>
-    line(`${name}: ${next ? still.commands[seat] : score}`, colour),
+class Player {
+  #match = null;
+  #film = null;
+  #place = 0; // A frame, with a fraction while it plays.
+  #playing = false;
+  #animation = 0;
+  #log = new Log(
+    (frame) => this.#stopAt(frame),
+    () => this.#show(),
   );
-  byId("seats").replaceChildren(...seats);
-  const latest = film.log.filter(([when]) => when <= still.frame).slice(-LOG_LINES);
-  const log = latest.map(([when, seat, text]) => line(`${when}: ${text}`, film.players[seat]?.colour));
-  byId("log").replaceChildren(...log);
-}
 
-function tick(now) {
-  if (film && playing) {
-    const seconds = Math.min((now - drawnAt) / 1000, 0.1) * byId("speed").value;
-    frame = Math.min(frame + seconds / film.seconds, lastFrame());
-    playing = frame < lastFrame();
-    show();
+  constructor() {
+    byId("back").addEventListener("click", () => this.#step(-1));
+    byId("forward").addEventListener("click", () => this.#step(1));
+    byId("play").addEventListener("click", () => this.#toggle());
+    byId("frame").addEventListener("focus", () => this.#step(0));
+    for (const input of [byId("scrubber"), byId("frame")]) {
+      input.addEventListener("input", () => input.value && this.#stopAt(Number(input.value)));
+    }
+    document.addEventListener("keydown", (event) => this.#press(event));
+    new ResizeObserver(() => this.#show()).observe(byId("panes"));
   }
-  drawnAt = now;
-  requestAnimationFrame(tick);
-}
 
-function stopAt(place) {
-  frame = place;
-  playing = false;
-  show();
-}
+  /** Show a match. Without a film, that is its result and a `remark`. */
+  async open(match, { autoplay, remark = "" }) {
+    this.close();
+    this.#match = match;
+    const [film, output] = match.film ? await Promise.all([match.film, match.output].map(unpack)) : [];
+    if (this.#match !== match) return;
 
-function step(stills) {
-  stopAt(film.stills[stillIndex() + stills]?.frame ?? frame);
-}
+    byId("title").textContent = match.title;
+    byId("about").textContent = match.about;
+    byId("remark").textContent = remark;
+    byId("faults").replaceChildren(...match.seats.flatMap((seat) => this.#faultOf(seat, film)));
+    const row = (seat) => element("tr", {}, element("th", {}, nameOf(seat)), element("td"));
+    byId("seats").tBodies[0].replaceChildren(...match.seats.map(row));
+    const panes = film?.panes.filter((pane) => pane.reel) ?? [];
+    for (const pane of panes) {
+      pane.scenes = scenesOf(pane.reel);
+      pane.canvas = element("canvas", { role: "img", ariaLabel: "The match" });
+    }
+    byId("panes").replaceChildren(...panes.map((pane) => pane.canvas));
+    byId("panes").dataset.count = panes.length;
+    byId("controls").hidden = !film?.last;
+    byId("filters").hidden = byId("log").hidden = !film;
+    if (!film) return this.#showSeats(null);
 
-function togglePlay() {
-  if (frame === lastFrame()) frame = 0;
-  playing = !playing;
-  show();
-}
-
-async function openMatch(match, title, facts, entrants) {
-  const names = entrants.map((place) => data.arguments[place]).join(" ");
-  const commands = [`${data.command} --match ${match}`];
-  if (names) commands.push(`${data.command} ${/(^| )'?-/.test(names) ? "-- " : ""}${names}`);
-  film = match in data.films ? await develop(data.films[match]) : null;
-  byId("title").textContent = title;
-  byId("facts").textContent = facts;
-  byId("commands").textContent = commands.join("\n");
-  byId("film").hidden = !film;
-  byId("absent").hidden = Boolean(film);
-  if (!dialog.open) dialog.showModal();
-  if (film) {
-    scrubber.max = lastFrame();
-    frame = 0;
-    playing = !matchMedia("(prefers-reduced-motion)").matches;
-    byId("play").focus({ preventScroll: true });
-    show();
+    film.commands = film.panes.flatMap((pane) => pane.commands);
+    film.ends = film.panes.flatMap((pane) => pane.commands.map(() => pane.last));
+    this.#log.load(film, output, match.seats);
+    [this.#film, this.#place] = [film, 0];
+    byId("scrubber").max = byId("frame").max = film.last;
+    byId("last").textContent = `of ${film.last}`;
+    this.#fitPanes(panes);
+    if (autoplay && film.last) this.#toggle();
+    else this.#show();
   }
-}
 
-function choose(element) {
-  const match = element.dataset.match;
-  if (element.tagName !== "TD") return openMatch(match, `Match ${match}`, "", []);
-  const [row, column] = [element.parentElement.sectionRowIndex, element.cellIndex - 1];
-  const facts = `${data.names[row]}: ${element.title}. Match ${match} is typical.`;
-  return data.scenarios
-    ? openMatch(match, `${data.names[row]} · ${data.scenarios[column]}`, facts, [row])
-    : openMatch(match, `${data.names[row]} v ${data.names[column]}`, facts, [row, column]);
-}
+  close() {
+    this.#match = this.#film = null;
+    this.#playing = false;
+  }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.matches("[data-match]")) choose(target);
-  if (target.matches("#standings a")) document.querySelector(target.hash).open = true;
-});
-byId("cross").addEventListener("keydown", ({ key, target }) => {
-  if (key === "Enter" && target.matches("[data-match]")) choose(target);
-});
-dialog.addEventListener("keydown", (event) => {
-  const stills = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (film && stills && event.target !== byId("speed")) {
+  #fitPanes([first]) {
+    const [left, bottom, right, top] = first?.scenes[0].view ?? [0, 0, 1, 1];
+    byId("panes").style.setProperty("--shape", (right - left) / (top - bottom));
+  }
+
+  #faultOf(seat, film) {
+    if (!seat.fault) return [];
+    const { kind, frame, text } = seat.fault;
+    const onclick = () => this.#stopAt(frame);
+    const when = film?.last ? element("button", { onclick }, `frame ${frame}`) : `frame ${frame}`;
+    const line = element("p", {}, nameOf(seat), ` forfeits (${kind}) in `, when);
+    return text ? [line, element("pre", { className: "trace" }, text)] : [line];
+  }
+
+  #press(event) {
+    const isTyping = event.target.matches("select, [type=number]");
+    if (!this.#film || isTyping || event.altKey || event.ctrlKey || event.metaKey) return;
+    const stride = event.shiftKey ? 10 : 1;
+    const frames = { ArrowLeft: -stride, ArrowRight: stride, Home: -Infinity, End: Infinity };
+    if (event.key in frames) this.#step(frames[event.key]);
+    else if (event.key === " " && !event.target.matches("button, [type=checkbox]")) this.#toggle();
+    else return;
     event.preventDefault();
-    step(stills);
   }
-});
-dialog.addEventListener("close", () => (playing = false));
-scrubber.addEventListener("input", () => stopAt(Number(scrubber.value)));
-byId("back").addEventListener("click", () => step(-1));
-byId("forward").addEventListener("click", () => step(1));
-byId("play").addEventListener("click", togglePlay);
-addEventListener("resize", () => film && dialog.open && show());
-requestAnimationFrame(tick);
+
+  #step(frames) {
+    this.#stopAt(this.#place + frames);
+  }
+
+  #stopAt(frame) {
+    this.#place = Math.min(Math.max(Math.floor(frame), 0), this.#film.last);
+    this.#playing = false;
+    this.#show();
+  }
+
+  #toggle() {
+    if (this.#place === this.#film.last) this.#place = 0;
+    this.#playing = !this.#playing;
+    this.#show();
+    cancelAnimationFrame(this.#animation);
+    this.#animation = requestAnimationFrame((now) => this.#tick(now, now));
+  }
+
+  #tick(before, now) {
+    if (!this.#playing) return;
+    const seconds = Math.min((now - before) / 1000, 0.1) * byId("speed").value;
+    this.#place = Math.min(this.#place + seconds / this.#film.seconds, this.#film.last);
+    this.#playing = this.#place < this.#film.last;
+    this.#show();
+    this.#animation = requestAnimationFrame((next) => this.#tick(now, next));
+  }
+
+  #show() {
+    if (!this.#film) return;
+    const frame = Math.floor(this.#place);
+    byId("scrubber").value = byId("frame").value = frame;
+    byId("play").textContent = this.#playing ? "Pause" : "Play";
+    this.#showSeats(frame < this.#film.last ? frame : null);
+    const drawn = this.#film.panes.filter((pane) => pane.reel);
+    const stills = drawn.map((pane) => this.#paint(pane));
+    const still = stills.find((at, index) => at < Math.min(frame, drawn[index].last));
+    const isRough = still !== undefined && !this.#playing;
+    byId("remark").textContent = isRough ? `The picture is worked out from frame ${still}.` : "";
+    if (!drawn.length) byId("remark").textContent = "The game failed to draw this match.";
+    this.#log.follow(frame);
+  }
+
+  /** Draw a pane, and return the frame of the still that it shows. */
+  #paint({ frames, scenes, canvas }) {
+    const at = latest(frames, this.#place, (frame) => frame);
+    const glides = this.#film.glides && at + 1 < frames.length;
+    const share = glides ? (this.#place - frames[at]) / (frames[at + 1] - frames[at]) : 0;
+    paint(canvas, share ? between(scenes[at], scenes[at + 1], share) : scenes[at]);
+    return frames[at];
+  }
+
+  /** Each seat's command in a frame or, given null, how the match ended. */
+  #showSeats(frame) {
+    const { seats, verdict } = this.#match;
+    byId("verdict").textContent = frame === null ? verdict : "";
+    byId("column").textContent = frame === null ? "" : "Next command, chosen on seeing this frame";
+    seats.forEach((seat, index) => {
+      const isOver = frame === null || frame >= this.#film.ends[index];
+      const changes = isOver ? [] : this.#film.commands[index];
+      const command = changes[latest(changes, frame, ([when]) => when)]?.[1];
+      byId("seats").tBodies[0].rows[index].cells[1].textContent = isOver ? seat.score : command || "–";
+    });
+  }
+}
+
+const player = new Player();

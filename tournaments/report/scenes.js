@@ -1,35 +1,60 @@
 "use strict";
 
-// Drawing the stills that film.py takes. A shape is [kind, colour, coordinates, ...the rest].
+// Drawing the reels that reel.py packs.
 
 const FONT = "Helvetica, Arial, sans-serif";
-const JUMP = 500; // What moves further from one still to the next is taken for another thing.
+const JUMP = 600; // What moves further from one still to the next is taken for another thing.
 
-async function develop(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const film = await new Response(stream).json();
-  let before = {};
-  film.stills = film.stills.map((still) => {
-    const shapes = still.shapes.map((shape, index) => shape || before.shapes[index]);
-    return (before = { ...before, ...still, shapes });
-  });
-  return film;
+/** The inverse of `_columns`: rows of numbers, from columns of their changes. */
+function rowsOf(columns) {
+  let row = columns.map(() => 0);
+  return (columns[0] ?? []).map((_, at) => (row = row.map((sum, i) => sum + columns[i][at])));
 }
 
+/** A layer's shapes in each still. */
+function stillsOf({ looks, layouts, stills }) {
+  const tracks = [];
+  for (const look of looks) {
+    const rows = rowsOf(look.columns);
+    let next = 0;
+    for (const [number, length] of look.tracks) {
+      tracks[number] = { look, rows, next };
+      next += length;
+    }
+  }
+  const shape = (track) => {
+    const { look, rows } = tracks[track];
+    const at = tracks[track].next++;
+    return { track, look, numbers: rows[at] ?? [], text: look.texts[at] };
+  };
+  return stills.map((layout) => layouts[layout].map(shape));
+}
+
+function scenesOf(reel) {
+  const [views, backdrops] = [rowsOf(reel.views), stillsOf(reel.backdrops)];
+  const insets = reel.insets.map(([corner, height, inner]) => [corner, height, scenesOf(inner)]);
+  return stillsOf(reel.shapes).map((shapes, at) => ({
+    shapes,
+    view: views[at],
+    notes: reel.notes[at],
+    background: reel.backgrounds[at],
+    backdrop: backdrops[reel.backdropNumbers[at]],
+    insets: insets
+      .map(([corner, height, scenes]) => ({ corner, height, scene: scenes[at] }))
+      .filter(({ scene }) => scene),
+  }));
+}
+
+/** The scene at `share` of the way from one still to the next. */
 function between(before, after, share) {
   const glide = (from, to) =>
-    from.length === to.length && from.every((number, i) => Math.abs(to[i] - number) < JUMP)
+    from.every((number, i) => Math.abs(to[i] - number) < JUMP)
       ? from.map((number, i) => number + share * (to[i] - number))
       : from;
-  // Shapes come and go in the middle of the list, so each end is paired with its own.
-  let shift = 0;
-  const shapes = before.shapes.map(([kind, colour, at, ...rest], index) => {
-    if (after.shapes[index]?.[0] !== kind) shift = after.shapes.length - before.shapes.length;
-    const later = after.shapes[index + shift];
-    const isSame = later?.[0] === kind && later[1] === colour;
-    return [kind, colour, isSame ? glide(at, later[2]) : at, ...rest];
-  });
+  const later = new Map(after.shapes.map((shape) => [shape.track, shape.numbers]));
+  const shapes = before.shapes.map((shape) =>
+    later.has(shape.track) ? { ...shape, numbers: glide(shape.numbers, later.get(shape.track)) } : shape,
+  );
   return { ...before, shapes, view: glide(before.view, after.view) };
 }
 
@@ -38,63 +63,74 @@ function trace(pen, points) {
 }
 
 const PAINTERS = {
-  rect(pen, [x, y], width, height, radius) {
+  Rect(pen, [x, y, width, height, radius]) {
     pen.roundRect(x - width / 2, -y - height / 2, width, height, Math.max(radius, 0));
     pen.fill();
   },
-  circle(pen, [x, y], radius) {
+  Circle(pen, [x, y, radius]) {
     pen.arc(x, -y, Math.max(radius, 0), 0, 2 * Math.PI);
     pen.fill();
   },
-  line(pen, points, width) {
+  Line(pen, [width, ...points]) {
     trace(pen, points);
-    pen.lineWidth = width;
+    pen.lineWidth = Math.max(width, 1);
     pen.stroke();
   },
-  polygon(pen, points) {
+  Polygon(pen, points) {
     trace(pen, points);
     pen.fill("evenodd");
   },
-  text(pen, [x, y], text, size, align) {
+  Text(pen, [x, y, size], { text, look }) {
     pen.font = `bold ${size}px ${FONT}`;
-    pen.textAlign = align === "centre" ? "center" : align;
+    pen.textAlign = look.align === "centre" ? "center" : look.align;
     pen.fillText(text, x, -y + 0.36 * size);
   },
 };
 
-function paint(canvas, still, banner) {
+/** Draw a scene as large as fits in a box, and return the height of its view in pixels. */
+function paintInBox(pen, scene, x, y, width, height, rounding = 0) {
+  const [left, bottom, right, top] = scene.view;
+  const scale = Math.min(width / (right - left), height / (top - bottom));
+  pen.save();
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, rounding);
+  pen.fillStyle = scene.background;
+  pen.fill();
+  pen.clip();
+  pen.translate(x + (width - scale * (left + right)) / 2, y + (height + scale * (bottom + top)) / 2);
+  pen.scale(scale, scale);
+  for (const shape of [...scene.backdrop, ...scene.shapes]) {
+    pen.fillStyle = pen.strokeStyle = shape.look.colour;
+    pen.beginPath();
+    PAINTERS[shape.look.kind](pen, shape.numbers, shape);
+  }
+  pen.restore();
+  return scale * (top - bottom);
+}
+
+function paint(canvas, scene) {
   const width = (canvas.width = Math.round(canvas.clientWidth * devicePixelRatio));
   const height = (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio));
   const pen = canvas.getContext("2d");
-  pen.fillStyle = still.background;
-  pen.fillRect(0, 0, width, height);
-
-  const [left, bottom, right, top] = still.view;
-  const scale = Math.min(width / (right - left), height / (top - bottom));
-  pen.translate((width - scale * (left + right)) / 2, (height + scale * (bottom + top)) / 2);
-  pen.scale(scale, scale);
   pen.lineCap = pen.lineJoin = "round";
-  for (const [kind, colour, ...rest] of [...still.backdrop, ...still.shapes]) {
-    pen.fillStyle = pen.strokeStyle = colour;
-    pen.beginPath();
-    PAINTERS[kind](pen, ...rest);
+  const unit = paintInBox(pen, scene, 0, 0, width, height);
+
+  for (const { corner, height: share, scene: inner } of scene.insets) {
+    const [left, bottom, right, top] = inner.view;
+    const [down, margin] = [share * unit, 0.02 * unit];
+    const across = (down * (right - left)) / (top - bottom);
+    const x = corner.endsWith("left") ? margin : width - margin - across;
+    const y = corner.startsWith("top") ? margin : height - margin - down;
+    paintInBox(pen, inner, x, y, across, down, 0.015 * unit);
   }
 
-  pen.resetTransform();
-  const size = Math.max(height / 28, 10 * devicePixelRatio);
-  still.notes.forEach((note, row) => {
-    label(pen, note, 0.8 * size, (1.6 + 1.35 * row) * size, size, "#e8ecf4", "left");
-  });
-  if (banner) label(pen, banner, width / 2, 0.8 * height, 1.9 * size, "#facc15", "center");
-}
-
-function label(pen, text, x, y, size, colour, align) {
-  const room = 0.94 * pen.canvas.width;
+  const size = Math.max(unit / 30, 9 * devicePixelRatio);
   pen.font = `bold ${size}px ${FONT}`;
-  pen.textAlign = align;
   pen.lineWidth = size / 3;
-  pen.strokeStyle = "#10141f";
-  pen.strokeText(text, x, y, room);
-  pen.fillStyle = colour;
-  pen.fillText(text, x, y, room);
+  [pen.strokeStyle, pen.fillStyle] = ["#10141f", "#e8ecf4"];
+  scene.notes.forEach((note, row) => {
+    const place = [0.8 * size, (1.6 + 1.35 * row) * size, 0.94 * width];
+    pen.strokeText(note, ...place);
+    pen.fillText(note, ...place);
+  });
 }

@@ -1,119 +1,125 @@
 """One pass over a tournament's matches: each entrant's dossier, and the matches worth showing."""
 
-import itertools
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
-import attrs
-
-from aig.core.result import Fault
-from aig.tournaments.records import MatchRecord, points
+from aig.core.game import overrides
+from aig.tournaments.records import FORFEIT, MatchRecord, Tie, points, side_places
+from aig.tournaments.report.dossier import Dossier, Picks
+from aig.tournaments.report.safeguard import Safeguard
 from aig.tournaments.results import Results
 from aig.tournaments.standings import Table
 
-MAX_FAULTS = 3
-_FINALISTS = 4
+LOSS, WIN, DRAW, WORST, BEST = EXAMPLES = "A loss", "A win", "A draw", "Its worst", "Its best"
 
-Cell = tuple[int, int]
-"""The places of a pair in the table, the better first, or of an entrant and a scenario."""
-
-
-class Incident(NamedTuple):
-    fault: Fault
-    match: MatchRecord
-    seat: int
-
-
-@attrs.define
-class Dossier:
-    """What an entrant did besides winning and losing."""
-
-    incidents: dict[tuple[str, str], Incident] = attrs.Factory(dict)
-    """The first of each different fault."""
-    seconds: float = 0.0
-    frames: int = 0
-    slowest: float = 0.0
-    slowest_at: tuple[int, int] = (0, 0)
-    """A match's number, and a frame."""
-    sample: tuple[MatchRecord, int] | None = None
-    """A match and its seat there, to quote its output from."""
-
-    def take(self, match: MatchRecord, seat: int) -> None:
-        conduct, fault = match.conduct[seat], match.result.players[seat].fault_report
-        self.seconds += conduct.seconds
-        self.frames += match.result.frames
-        if conduct.slowest > self.slowest:
-            self.slowest, self.slowest_at = conduct.slowest, (match.number, conduct.slowest_frame)
-        if fault and len(self.incidents) < MAX_FAULTS:
-            key = fault.kind.value, fault.traceback
-            self.incidents.setdefault(key, Incident(fault, match, seat))
-        if self.sample is None or match.result.frames > self.sample[0].result.frames:
-            self.sample = match, seat
+MAX_CROSS_TABLE = 40
+"""The entrants in a table of all against all."""
+_MAX_COLUMNS, _MAX_SQUARES = 60, 20_000
+_LARGE_FIELD = 100
+_FEW_MATCHES = 300
 
 
 class Survey:
-    def __init__(self, results: Results, table: Table) -> None:
-        self._table, self._settings = table, results.settings
-        self._places = {standing.name: place for place, standing in enumerate(table.standings)}
-        self.dossiers = [Dossier() for _ in table.standings]
-        """By place."""
-        best: dict[Cell, tuple[Any, int]] = {}
+    """The grid has `rows` of entrants, and `columns` of rivals or, in a solo game, of scenarios."""
+
+    def __init__(self, results: Results, table: Table, safeguard: Safeguard) -> None:
+        self.results, self.table, self.settings = results, table, results.settings
+        self.safeguard, self.bracket = safeguard, results.bracket
+        self.records = {record.name: record for record in results.entrants.values()}
+        self.names = [standing.name for standing in table.standings]
+        self.places = {name: place for place, name in enumerate(self.names)}
+        self.challengers = [name for name in self.names if self.records[name].challenger]
+        self.rows, self.columns = self._grid()
+        most_incidents = 12 if len(self.names) <= _LARGE_FIELD else 3
+        self.dossiers = {name: Dossier(most_incidents) for name in self.names}
+        self.typical: Picks[tuple[str, str]] = Picks()
+        """By row and column, the match that ended most like the others there."""
+        self.of_ties: Picks[Tie] = Picks()
+        self.first_round: dict[str, dict[str, MatchRecord]] = defaultdict(dict)
+        """In a solo game, by scenario and name. These share a seed, so they can be compared."""
+        self.every_match: list[MatchRecord] = []
+        """Empty unless they are so few that a page might play them all."""
+        self.rivals: dict[str, list[str]] = defaultdict(list)
+        for name, rival in table.tallies:
+            if name != rival:
+                self.rivals[name].append(rival)
+
+        self._row_set, self._column_set = set(self.rows), set(self.columns)
+        self._ties = {fixture: tie for tie in self.bracket for fixture in tie.fixtures}
+        self._sides = self.settings.sides
+        self._has_figures = overrides(type(safeguard.game), "table_columns")
         for match in results.matches():
-            places = [self._places[player.name] for player in match.result.players]
-            for seat, place in enumerate(places):
-                self.dossiers[place].take(match, seat)
-            for cell, gap in self._cells(match, places):
-                # A typical match was really played, and ended as the others in its cell did.
-                oddness = not match.result.frames, round(gap, 6), match.fixture.round, places
-                best[cell] = min(best.get(cell, (oddness, match.number)), (oddness, match.number))
-        self.typical = {cell: number for cell, (_, number) in best.items()}
-        """The number of the match that best stands for each cell."""
+            self._take(match)
+            if table.matches <= _FEW_MATCHES:
+                self.every_match.append(match)
+        found = (heading for each in self.dossiers.values() for heading in each.headings())
+        self.headings = list(dict.fromkeys(found))
 
-    def _cells(self, match: MatchRecord, places: list[int]) -> Iterator[tuple[Cell, float]]:
-        """The cells that a match belongs to, and how far its result is from the mean of each."""
-        players, scenario = match.result.players, match.fixture.scenario
-        if self._settings.is_solo:
-            gap = abs(players[0].score - self._table.scores[players[0].name, scenario])
-            yield (places[0], self._settings.scenarios.index(scenario)), gap
+    def examples(self, name: str) -> dict[str, MatchRecord]:
+        found = {label: self.dossiers[name].examples.get(label) for label in EXAMPLES}
+        if found[WORST] is found[BEST]:
+            del found[WORST]
+        return {label: match for label, match in found.items() if match}
+
+    def _grid(self) -> tuple[Sequence[str], Sequence[str]]:
+        width = min(_MAX_COLUMNS, _MAX_SQUARES // len(self.names))
+        if self.settings.is_solo:
+            return self.names, self.settings.scenarios[:width]
+        if self.bracket:
+            return [], []
+        if self.challengers:
+            return self.names, self.challengers[:width]
+        return self.names[:MAX_CROSS_TABLE], self.names[:MAX_CROSS_TABLE]
+
+    def _take(self, match: MatchRecord) -> None:
+        names = [match.result.players[side[0]].name for side in self._sides]
+        for name, side in zip(names, self._sides, strict=True):
+            self.dossiers[name].take(match, side)
+            if self._has_figures:
+                self.dossiers[name].take_figures(*self._figures(match, side[0]))
+        if self.settings.is_solo:
+            self._take_solo(match, names[0])
             return
-        finish = match.outcome.places
-        for one, other in itertools.permutations(range(len(players)), 2):
-            if places[one] < places[other]:
-                tally = self._table.tallies[players[one].name, players[other].name]
-                gap = abs((points(finish[one], finish[other]) or 0) - tally.share)
-                yield (places[one], places[other]), gap
+        finish = list(zip(names, side_places(match.outcome.places, self._sides), strict=True))
+        for name, place in finish:
+            self._take_meeting(match, name, place, [each for each in finish if each[0] != name])
 
-    def highlights(self) -> list[int]:
-        """The leaders' matches with each other, and one match of every entrant."""
-        count = len(self.dossiers)
-        if self._settings.is_solo:
-            cells = [(place, self._weakest_scenario(place)) for place in range(count)]
-        else:
-            neighbours = [
-                (min(place, count - 2), min(place + 1, count - 1)) for place in range(0, count, 2)
-            ]
-            cells = [*itertools.combinations(range(_FINALISTS), 2), *neighbours]
-        return list(dict.fromkeys(self.typical[cell] for cell in cells if cell in self.typical))
+    def _figures(self, match: MatchRecord, seat: int) -> tuple[str, dict[str, float]]:
+        def ask() -> dict[str, float]:
+            figures = self.safeguard.game.table_columns(match.result, seat)
+            return {str(heading): float(value) for heading, value in figures.items()}
 
-    def extras(self) -> list[int]:
-        """Other matches, by how much they deserve a place in the page."""
-        faults = [
-            incident.match.number
-            for dossier in self.dossiers
-            for incident in dossier.incidents.values()
-            if incident.match.result.frames
-        ]
-        cells = sorted(self.typical)
-        if not self._settings.is_solo:  # neighbours in the table make the closest matches
-            cells.sort(key=lambda cell: cell[1] - cell[0])
-        return [*faults, *(self.typical[cell] for cell in cells)]
+        return match.fixture.scenario, self.safeguard.attempt("columns", match.number, ask) or {}
 
-    def _weakest_scenario(self, place: int) -> int:
-        """Where an entrant lost most on the winner, and so has most to learn."""
-        name, winner = self._table.standings[place].name, self._table.standings[0].name
-        scores = self._table.scores
-        gaps = [
-            scores.get((winner, scenario), 0) - scores.get((name, scenario), 0)
-            for scenario in self._settings.scenarios
-        ]
-        return gaps.index(max(gaps))
+    def _take_solo(self, match: MatchRecord, name: str) -> None:
+        player, scenario, scores = (
+            match.result.players[0],
+            match.fixture.scenario,
+            self.table.scores,
+        )
+        behind = scores.get((self.names[0], scenario), 0.0) - player.score
+        examples, is_fault = self.dossiers[name].examples, FORFEIT in match.outcome.places
+        examples.offer(BEST, match, is_fault, behind, match.result.frames)
+        examples.offer(WORST, match, -behind, match.result.frames)
+        if scenario in self._column_set:
+            oddness = round(abs(player.score - scores[name, scenario]), 6)
+            self.typical.offer((name, scenario), match, oddness)
+            if match.fixture.round == 0:
+                self.first_round[scenario][name] = match
+
+    def _take_meeting(
+        self, match: MatchRecord, name: str, place: int, others: Sequence[tuple[str, int]]
+    ) -> None:
+        frames, top = match.result.frames, max(theirs for _, theirs in others)
+        has_fault = place == FORFEIT or any(theirs == FORFEIT for _, theirs in others)
+        label = LOSS if place == FORFEIT or place < top else WIN if place > top else DRAW
+        # A neighbour in the table makes the closest match, and one film then serves them both.
+        distance = min(abs(self.places[name] - self.places[rival]) for rival, _ in others)
+        self.dossiers[name].examples.offer(label, match, has_fault, distance, frames)
+        for rival, theirs in others if name in self._row_set else ():
+            if rival in self._column_set:
+                share = self.table.tallies[name, rival].share
+                oddness = round(abs((points(place, theirs) or 0) - share), 6)
+                self.typical.offer((name, rival), match, oddness, frames)
+        if self._ties and (tie := self._ties[match.fixture]).winner == name:
+            self.of_ties.offer(tie, match, label != WIN, has_fault, frames)

@@ -1,0 +1,64 @@
+"""Where ratings go in the page's charts: the intervals, and each entrant's course over the runs."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from aig.tournaments.records import Run
+
+_MOST_TICKS = 5
+_MOST_RUNS = 60
+
+
+class Scale(NamedTuple):
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, ratings: Iterable[float]) -> "Scale":
+        ordered = sorted(ratings)
+        return cls(ordered[0] - 10, ordered[-1] + 10)
+
+    def along(self, rating: float) -> float:
+        """From 0 to 100."""
+        return round(100 * (rating - self.low) / (self.high - self.low), 1)
+
+    @property
+    def ticks(self) -> list[int]:
+        steps = (each * 10**power for power in range(1, 12) for each in (1, 2, 5))
+        step = next(each for each in steps if self.high - self.low < _MOST_TICKS * each)
+        return list(range(math.ceil(self.low / step) * step, math.floor(self.high) + 1, step))
+
+
+class History(NamedTuple):
+    """A chart of ratings, with the runs evenly spaced."""
+
+    scale: Scale
+    lines: dict[str, str]
+    """The points of each entrant's SVG line, in a box of 100 by 100."""
+    runs: int
+    first: str
+    last: str
+
+
+def history(runs: Sequence[Run], names: Iterable[str]) -> History | None:
+    """None unless one of these entrants has been rated twice. A long history is thinned out."""
+    last = len(runs) - 1
+    shown = sorted({round(last * step / _MOST_RUNS) for step in range(_MOST_RUNS + 1)})
+    courses = {
+        name: [(at, runs[at].ratings[name]) for at in shown if name in runs[at].ratings]
+        for name in (names if runs else ())
+    }
+    courses = {name: course for name, course in courses.items() if len(course) > 1}
+    if not courses:
+        return None
+    scale = Scale.around(rating for course in courses.values() for _, rating in course)
+    lines = {
+        name: " ".join(f"{100 * at / last:.3g},{100 - scale.along(it):.3g}" for at, it in course)
+        for name, course in courses.items()
+    }
+    return History(scale, lines, len(runs), _moment(runs[0]), _moment(runs[-1]))
+
+
+def _moment(run: Run) -> str:
+    return run.when[:16].replace("T", " ")

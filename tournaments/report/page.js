@@ -1,0 +1,91 @@
+// Getting around the page. The address alone says which match is open.
+
+const { matches, seesEverything } = JSON.parse(byId("data").textContent);
+const dialog = byId("player");
+const isMatch = (hash) => /^#match-\d+(\+\d+)*$/.test(hash);
+let opener = null;
+let cameFromThePage = false;
+
+async function openMatch(hash) {
+  const [number] = hash.match(/\d+/);
+  const match = matches[hash] ?? { title: `Match ${number}`, about: "", verdict: "", seats: [] };
+  const elsewhere = ` To watch it, run this in the folder of the results: aig replay . --match ${number}`;
+  const remark = match.film ? "" : `This page cannot play this match.${seesEverything ? elsewhere : ""}`;
+  if (!dialog.open) opener = document.activeElement;
+  await player.open(match, { remark, autoplay: !matchMedia("(prefers-reduced-motion)").matches });
+  if (location.hash !== hash) return;
+  if (!dialog.open) dialog.showModal();
+  byId(byId("controls").hidden ? "close" : "play").focus({ preventScroll: true });
+}
+
+function followAddress() {
+  if (isMatch(location.hash)) return openMatch(location.hash);
+  player.close();
+  const section = document.querySelector("details:target");
+  if (dialog.open) {
+    dialog.close();
+    opener?.focus({ preventScroll: true });
+  } else if (section) {
+    openSection(section);
+  }
+}
+
+function openSection(section) {
+  section.open = true;
+  section.querySelector("summary").focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+/** Closing a match is going back, unless it was the way into the page. */
+dialog.addEventListener("close", () => {
+  if (dialog.open || !isMatch(location.hash)) return;
+  player.close();
+  if (cameFromThePage) history.back();
+  else history.pushState(null, "", location.href.split("#")[0]);
+});
+byId("close").addEventListener("click", () => dialog.close());
+dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
+addEventListener("hashchange", ({ oldURL }) => {
+  cameFromThePage = !isMatch(new URL(oldURL).hash);
+  followAddress();
+});
+addEventListener("load", followAddress);
+
+/** A table is one stop for the Tab key, and the arrow keys move among its links. */
+function moveByArrows(table) {
+  let current = table.querySelector("td a");
+  if (!current) return;
+  for (const link of table.querySelectorAll("a")) link.tabIndex = link === current ? 0 : -1;
+  table.addEventListener("focusin", ({ target }) => {
+    current.tabIndex = -1;
+    (current = target).tabIndex = 0;
+  });
+  table.addEventListener("keydown", (event) => {
+    const moves = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+    if (!(event.key in moves) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    const [down, across] = moves[event.key];
+    let cell = current.closest("td, th");
+    do {
+      cell = table.rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + across];
+    } while (cell && !cell.querySelector("a"));
+    cell?.querySelector("a").focus();
+  });
+}
+document.querySelectorAll("table.arrows").forEach(moveByArrows);
+
+function offerSearch(input) {
+  const links = [...document.querySelectorAll("#standings td a")];
+  byId("names").append(...links.map((link) => new Option(link.textContent)));
+  input.hidden = false;
+  input.addEventListener("change", () => {
+    const typed = input.value.trim().toLowerCase();
+    const name = (link) => link.textContent.toLowerCase();
+    const link = links.find((it) => name(it) === typed) ?? links.find((it) => name(it).includes(typed));
+    if (!typed || !link) return;
+    input.value = "";
+    location.hash = link.hash;
+    followAddress();
+  });
+}
+if (byId("find")) offerSearch(byId("find"));

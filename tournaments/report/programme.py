@@ -1,0 +1,112 @@
+"""The matches that a page links to, by their addresses, as the data that its player reads."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from aig.core.game import AnyGame
+from aig.core.replays.words import score_words, verdict
+from aig.core.result import MatchResult, PlayerResult
+from aig.core.scene import seat_colour
+from aig.core.text import printable
+from aig.tournaments.records import MatchRecord
+from aig.tournaments.report.audience import Audience
+from aig.tournaments.report.filming import Footage
+from aig.tournaments.report.paths import without_folders
+from aig.tournaments.report.safeguard import Safeguard
+from aig.tournaments.report.selection import Showing
+from aig.tournaments.report.templates import quoted
+
+
+class Programme:
+    def __init__(
+        self, safeguard: Safeguard, audience: Audience, footage: Sequence[Footage]
+    ) -> None:
+        self._safeguard, self._audience = safeguard, audience
+        self._entries: dict[str, dict[str, Any]] = {}
+        self.films = {it.showing[0].number: it.film for it in footage if len(it.showing) == 1}
+        self.groups = [it.showing for it in footage if len(it.showing) > 1]
+        self._by_name: dict[str, list[Showing]] = defaultdict(list)
+        for showing, film, output in footage:
+            self._entries[self.address(*showing)] |= {"film": film.packed, "output": output}
+            for name in {player.name for match in showing for player in match.result.players}:
+                self._by_name[name].append(showing)
+
+    def address(self, *matches: MatchRecord) -> str:
+        """The link to a match, or to several together. Asking for it enters them here."""
+        numbers = [str(self._audience.number(match)) for match in matches]
+        address = f"#match-{'+'.join(numbers)}"
+        if address not in self._entries:
+            self._entries[address] = self._entry(matches)
+        return address
+
+    def has_film(self, match: MatchRecord) -> bool:
+        return match.number in self.films
+
+    def films_of(self, name: str) -> list[MatchRecord]:
+        return [showing[0] for showing in self._by_name[name] if len(showing) == 1]
+
+    def groups_of(self, name: str) -> list[Showing]:
+        return [showing for showing in self._by_name[name] if len(showing) > 1]
+
+    def title(self, *matches: MatchRecord) -> str:
+        results = [self._audience.result(match.result) for match in matches]
+        if len(results) > 1:
+            return ", ".join(result.players[0].name for result in results)
+        return title(results[0])
+
+    def scenario(self, name: str) -> str:
+        """A name such as `random` could be taken for an entrant's, so it says what it names."""
+        game = self._safeguard.game
+        if not name or any(word in game.options for word in name.split()):
+            return printable(name)
+        kind = next(iter(game.hidden_options)) if len(game.hidden_options) == 1 else "scenario"
+        return printable(f"{kind}: {without_folders(name)}")
+
+    def remark(self, match: MatchRecord) -> str:
+        """How a solo match went, in a few words."""
+        if fault := next(filter(None, (player.fault for player in match.result.players)), None):
+            return f"forfeits ({fault})"
+        return self._ask(match, lambda game, result: game.remark(result))
+
+    def to_json(self) -> dict[str, Any]:
+        return self._entries
+
+    def _entry(self, matches: Sequence[MatchRecord]) -> dict[str, Any]:
+        first, is_group = matches[0], len(matches) > 1
+        number = "" if is_group or self._audience.hide_number else f"Match {first.number}"
+        about = [number, self.scenario(first.fixture.scenario), f"round {first.fixture.round + 1}"]
+        players = [it for match in matches for it in self._audience.result(match.result).players]
+        seats = [seat_json(seat, player) for seat, player in enumerate(players)]
+        if is_group and len(seats) == len(matches):
+            for seat, match in zip(seats, matches, strict=True):
+                seat["score"] = ", ".join(filter(None, (seat["score"], self.remark(match))))
+        return {
+            "title": f"{len(matches)} entrants together" if is_group else self.title(first),
+            "about": " · ".join(filter(None, about)),
+            "verdict": "Each played alone." if is_group else self._ask(first, verdict),
+            "seats": seats,
+        }
+
+    def _ask(self, match: MatchRecord, words: Callable[[AnyGame, MatchResult], str]) -> str:
+        game, result = self._safeguard.game, self._audience.result(match.result)
+        found = self._safeguard.attempt("remark", match.number, lambda: str(words(game, result)))
+        return printable(without_folders(found or ""))
+
+
+def title(result: MatchResult) -> str:
+    sides = result.teams or [(seat,) for seat in range(len(result.players))]
+    names = [printable(result.players[side[0]].name) for side in sides]
+    return " v ".join(names) if len(names) > 1 else f"{names[0]}, playing alone"
+
+
+def seat_json(seat: int, player: PlayerResult) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "name": printable(player.name),
+        "colour": seat_colour(seat),
+        "score": f"scores {score_words(player.score)}",
+    }
+    if fault := player.fault_report:
+        text = quoted(fault.traceback + fault.message)
+        data["fault"] = {"kind": fault.kind, "frame": fault.frame, "text": text}
+    return data

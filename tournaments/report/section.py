@@ -1,0 +1,103 @@
+"""An entrant's own part of a page."""
+
+import heapq
+from collections import defaultdict
+from typing import NamedTuple
+
+from aig.core.result import Fault
+from aig.tournaments.records import MatchRecord, points
+from aig.tournaments.report.audience import Audience
+from aig.tournaments.report.dossier import Incident
+from aig.tournaments.report.paths import last_parts, without_folders
+from aig.tournaments.report.programme import Programme
+from aig.tournaments.report.survey import Survey
+from aig.tournaments.standings import Standing, Tally
+
+_MOST_RIVALS, _MOST_RIVALS_IN_ALL = 100, 40_000
+_OUTCOMES = {1.0: "won", 0.5: "drew", 0.0: "lost", None: "lost"}
+
+
+class Rivalry(NamedTuple):
+    rival: str
+    tally: Tally
+    films: list[tuple[str, MatchRecord]]
+    """One for each way in which their matches ended, as far as the page holds them."""
+
+
+class Section:
+    def __init__(
+        self, standing: Standing, survey: Survey, audience: Audience, programme: Programme
+    ) -> None:
+        self.standing, self.name = standing, standing.name
+        self.record, self.dossier = survey.records[self.name], survey.dossiers[self.name]
+        self.examples = survey.examples(self.name)
+        self.is_readable = audience.may_read(self.name)
+        self._survey, self._audience, self._programme = survey, audience, programme
+
+    @property
+    def source(self) -> str:
+        return last_parts(without_folders(self.standing.source))
+
+    @property
+    def note(self) -> str:
+        return without_folders(self.record.student.note) if self.record.student else ""
+
+    def rivalries(self, shows_classmates: bool) -> tuple[list[Rivalry], int]:
+        """In the order of the table, and how many rivals far from it there are left out."""
+        survey, place = self._survey, self._survey.places[self.name]
+        rivals = survey.rivals[self.name]
+        if not shows_classmates and survey.settings.is_solo:
+            rivals = [each for each in rivals if survey.records[each].challenger]
+        most = min(_MOST_RIVALS, _MOST_RIVALS_IN_ALL // len(survey.names))
+        if self._audience.owner:
+            most = _MOST_RIVALS
+        places = sorted(survey.places[rival] for rival in rivals)
+        nearest = sorted(heapq.nsmallest(most, places, key=lambda other: abs(other - place)))
+        films = self._films_by_rival()
+        shown = [
+            Rivalry(rival, survey.table.tallies[self.name, rival], sorted(films[rival].items()))
+            for rival in (survey.names[other] for other in nearest)
+        ]
+        return shown, len(rivals) - len(shown)
+
+    def scenarios(self) -> dict[str, MatchRecord]:
+        """In a solo game, a typical match in each."""
+        typical, names = self._survey.typical, self._survey.columns
+        return {name: match for name in names if (match := typical.get((self.name, name)))}
+
+    def summary(self) -> list[str]:
+        """What a solo game says of one match in each scenario, such as a tip."""
+        matches, safeguard = list(self.scenarios().values()), self._survey.safeguard
+        if len(matches) < len(self._survey.settings.scenarios):
+            return []
+        results = [self._audience.result(match.result) for match in matches]
+        lines = safeguard.attempt(
+            "summary", matches[0].number, lambda: list(map(str, safeguard.game.summary(results)))
+        )
+        return lines or []
+
+    def fault(self, incident: Incident) -> Fault:
+        return self._audience.fault(self.name, incident.fault, incident.match.result)
+
+    def sample(self) -> tuple[MatchRecord, str] | None:
+        """A match in which it printed something, and that text, by frame."""
+        faulty = [incident.match for incident in self.dossier.incidents]
+        for match in (*faulty, *self.examples.values()) if self.is_readable else ():
+            players = match.result.players
+            output = self._survey.results.output(match)
+            own = [each for each in output if players[each.seat].name == self.name]
+            if own:
+                shown = self._audience.output(own, match.result)
+                lines = (f"{it.frame}: {line}\n" for it in shown for line in it.text.splitlines())
+                return match, "".join(lines)
+        return None
+
+    def _films_by_rival(self) -> dict[str, dict[str, MatchRecord]]:
+        films: dict[str, dict[str, MatchRecord]] = defaultdict(dict)
+        for match in self._programme.films_of(self.name):
+            names = (player.name for player in match.result.players)
+            finish = sorted(zip(match.outcome.places, names, strict=True), reverse=True)
+            places = {name: place for place, name in finish}  # the lowest of each one's seats
+            for rival, place in places.items():
+                films[rival].setdefault(_OUTCOMES[points(places[self.name], place)], match)
+        return films

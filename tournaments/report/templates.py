@@ -1,0 +1,54 @@
+"""The templates in this folder, and how they write numbers and entrants' text."""
+
+import functools
+from importlib import resources
+from typing import TYPE_CHECKING, Any
+
+from aig.core.text import plural, printable
+from aig.core.version import VERSION
+
+if TYPE_CHECKING:
+    import jinja2
+
+MAX_QUOTED = 1_600
+"""The characters that are shown of one traceback, or of an agent's output outside the player."""
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(version=VERSION, **values)
+
+
+def quoted(text: str) -> str:
+    """Both ends of a long text, since the last lines are those nearest to a fault."""
+    text, half = text.rstrip(), MAX_QUOTED // 2
+    shown = text if len(text) <= MAX_QUOTED else f"{text[:half]}\n[…]\n{text[-half:]}"
+    return printable(shown, keep="\n\t")
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:z,.2f}".rstrip("0").rstrip(".")
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 0.9995:
+        return f"{seconds:,.1f} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 0.0009995 else f"{seconds * 1e6:.3g} µs"
+
+
+@functools.cache
+def _environment() -> "jinja2.Environment":
+    import jinja2  # slow to import, and not needed to read results
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(
+            lambda name: (resources.files(__package__) / name).read_text("utf-8")
+        ),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {
+        each.__name__: each for each in (printable, plural, quoted, figure, duration)
+    }
+    return environment
