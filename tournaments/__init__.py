@@ -1,7 +1,9 @@
-"""Round robins, leagues, duels and knockouts: schedule, results, ratings and report."""
+"""Round robins, leagues, duels, knockouts and grading: schedule, results, ratings and report."""
 
 from aig.isolation.limits import Limits
 from aig.tournaments.duels import Duel, duel
+from aig.tournaments.grades import Grade, Grades
+from aig.tournaments.grading import grade
 from aig.tournaments.knockouts import Knockout, knockout
 from aig.tournaments.records import Tie
 from aig.tournaments.results import Results, open_results
@@ -10,6 +12,8 @@ from aig.tournaments.tournament import Tournament, round_robin
 
 __all__ = [
     "Duel",
+    "Grade",
+    "Grades",
     "Knockout",
     "Limits",
     "Results",
@@ -18,6 +22,7 @@ __all__ = [
     "Tie",
     "Tournament",
     "duel",
+    "grade",
     "knockout",
     "open_results",
     "round_robin",

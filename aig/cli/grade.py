@@ -1,0 +1,121 @@
+"""`aig grade`"""
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from aig.cli import options
+from aig.cli.terminal import (
+    note,
+    note_choice_of_seats,
+    note_skipped,
+    progress_bar,
+    say,
+    say_json,
+    say_table,
+)
+from aig.core.text import plural, printable
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
+
+if TYPE_CHECKING:
+    from aig.tournaments.grades import Grade, Grades
+
+
+def grade(
+    game_name: options.GameName,
+    download: Annotated[
+        Path, Argument(metavar="CLASS", help="The download of the class's work, zipped or not.")
+    ],
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="ENTRANT", help="A staff bot that each student plays. May be repeated."),
+    ] = None,
+    pass_mark: Annotated[
+        float, Option(metavar="SHARE", help="The share of the points that passes a staff bot.")
+    ] = 0.5,
+    rounds: options.Rounds = 10,
+    settings: options.Settings = None,
+    seats: options.Seats = None,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    jobs: options.JobCount = None,
+    scheduler: options.Scheduler = None,
+    load_time: options.LoadTime = DEFAULT_LIMITS.load,
+    clock: options.Clock = DEFAULT_LIMITS.clock,
+    increment: options.Increment = DEFAULT_LIMITS.increment,
+    move_time: options.MoveTime = None,
+    memory: options.Memory = DEFAULT_LIMITS.memory,
+    sandbox: options.Sandbox = None,
+    allow_read: options.AllowRead = None,
+    as_json: options.Json = False,
+) -> None:
+    """Mark a class's work against staff bots.
+
+    The work runs in the sandbox, wherever the system has one.
+    """
+    from aig.tournaments import grading
+    from aig.usercode.games import load_game
+
+    with contextlib.redirect_stdout(sys.stderr), progress_bar("Playing") as bar:
+        game = load_game(game_name, settings or [])
+        note_choice_of_seats(game, seats)
+        grades = grading.grade(
+            game,
+            download,
+            against=against,
+            pass_mark=pass_mark,
+            rounds=rounds,
+            seed=seed,
+            out=out,
+            jobs=jobs,
+            scheduler=scheduler,
+            limits=Limits(load_time, clock, increment, memory, move_time),
+            seats=seats,
+            sandbox=sandbox,
+            allow_read=allow_read or (),
+            on_progress=bar,
+            on_skip=note_skipped,
+        )
+    if as_json:
+        say_json(grades.to_json())
+    else:
+        _show(grades)
+    sys.stdout.flush()
+    students, played = plural(len(grades.students), "student"), f"{grades.played:,}"
+    note(f"\n{students}, and {played} of {plural(grades.matches, 'match', 'matches')} played now.")
+    note(f"grades.csv and each student's page, in feedback/, are in {grades.folder}")
+
+
+def _show(grades: "Grades") -> None:
+    is_solo = grades.students[0].total is not None
+    numbers = [*grades.opponents, *["Passed"] * bool(grades.opponents), *["Total"] * is_solo]
+    rows = [_row(each) for each in grades.students]
+    say_table(["Student", "Id", "Status", *numbers, ""], rows, right=range(3, 3 + len(numbers)))
+    remarks = [(each.name, text) for each in grades.students if (text := _remark(each))]
+    if remarks:
+        say()
+    for name, text in remarks:
+        say(printable(f"{name}: {text}"))
+
+
+def _row(grade: "Grade") -> list[object]:
+    return [
+        grade.name,
+        grade.id,
+        grade.status,
+        *(f"{share:.0%}" for share in grade.scores.values()),
+        *[grade.passed] * bool(grade.scores),
+        *([] if grade.total is None else [f"{round(grade.total, 2):g}"]),
+        "late" if grade.late else "",
+    ]
+
+
+def _remark(grade: "Grade") -> str:
+    twins = grade.identical_to
+    more = f" and {len(twins) - 1:,} more" if len(twins) > 1 else ""
+    identical = f"Identical to {twins[0]}{more}." if twins else ""
+    cause = grade.reason.strip().rpartition("\n")[2]
+    return " ".join(filter(None, [identical, grade.note, cause]))
