@@ -17,6 +17,7 @@ from aig.display.window import FRAME_SECONDS
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, 32, 64)
 _LOG_LINES = 60
+_PLAYING_SHARE = 0.6
 
 
 class Live(Observer):
@@ -91,8 +92,10 @@ class Stage:
         if self.paused or self.match.result:
             return
         length = frame_seconds(self.match.game)
-        self._owed += min(seconds, 0.1) * self.speed / length
-        deadline = time.perf_counter() + FRAME_SECONDS
+        seconds = min(seconds, 0.1)
+        self._owed += seconds * self.speed / length
+        # Where drawing is slow, pictures become fewer before the match becomes slower.
+        deadline = time.perf_counter() + max(FRAME_SECONDS, _PLAYING_SHARE * seconds)
         while self._owed >= 1 and not (self.match.result or self.paused):
             self._owed -= 1
             glides = self._owed < 1 and self.speed <= 2 and length < TURN_SECONDS

@@ -16,16 +16,14 @@ from aig.games.car import circuits
 from aig.games.car.generator import generate
 from aig.games.car.reading import MAX_BYTES, MAX_NAME, read_track, scaled
 from aig.games.car.track import Track
+from aig.games.generated import RANDOM, read_numbers
 
 COURSES = ("meadow", "circuit", "canyon", "boulders", "hairpins", "gauntlet")
 """The built-in tracks, from easy to hard."""
-ALL, RANDOM = "all", "random"
-DRAWN_NUMBERS = range(1_000_000, 1_000_000_000)
-"""Those that `random` draws from. The lower ones are thus never met by training on it."""
+ALL = "all"
 MAX_TRACKS = 10_000
 
 _FOLDER = Path(__file__).parent / "courses"
-_NUMBERED = re.compile(r"random:([0-9]{1,18})(?:-([0-9]{1,18}))?")
 
 OneTrack = StrPath | Mapping[str, Any]
 Tracks = OneTrack | Sequence[OneTrack]
@@ -91,18 +89,12 @@ def _named(text: str, scale: float) -> Iterator[Entry]:
     elif name == ALL or name in COURSES:
         yield from (Entry(each, each, course(each)) for each in COURSES if name in (ALL, each))
     elif name.startswith(f"{RANDOM}:"):
-        yield from (Entry(f"{RANDOM}:{n}", f"{RANDOM}:{n}", number=n) for n in _numbers(name))
+        numbers = read_numbers(name, "tracks")
+        yield from (Entry(f"{RANDOM}:{n}", f"{RANDOM}:{n}", number=n) for n in numbers)
     elif "\0" not in text and (re.search(r"[./\\]", text) or spelling_hint(text)):
         yield from _files(Path(os.path.expanduser(text)), scale)  # noqa: PTH111
     else:
         raise AigError(f"{unknown('track', text, (*COURSES, ALL, RANDOM))} Or give a file's path.")
-
-
-def _numbers(name: str) -> range:
-    found = _NUMBERED.fullmatch(name)
-    if found and (numbers := range(int(found[1]), int(found[2] or found[1]) + 1)):
-        return numbers
-    raise AigError(f"Write generated tracks as random:7 or random:1-100, not {name!r}.")
 
 
 def _files(path: Path, scale: float) -> Iterator[Entry]:

@@ -18,7 +18,7 @@ from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.text import plural
 from aig.games.car import advice, catalogue, rules
-from aig.games.car.catalogue import ALL, COURSES, DRAWN_NUMBERS, RANDOM, Entry, Tracks
+from aig.games.car.catalogue import ALL, COURSES, Entry, Tracks
 from aig.games.car.encodings import CLASSIC, RICH
 from aig.games.car.names import Command
 from aig.games.car.rules import DRIVING, ENDINGS, FullSight, Measures, Race, Racer, Sight, World
@@ -26,6 +26,7 @@ from aig.games.car.scene import draw
 from aig.games.car.sensors import STANDARD, Rig, fit_sensors
 from aig.games.car.track import Pose, Track
 from aig.games.car.view import CarView
+from aig.games.generated import RANDOM, draw_number
 
 JITTER = Pose(x=0.3, y=0.3, heading=5.0)
 """The most by which a start differs from the track's own, either way."""
@@ -93,7 +94,7 @@ class Car(Game[Race, CarView, Command]):
             raise AigError("A race is on one track: choose one, or loop over game.scenarios().")
         race = Race([], entry.number)
         if entry.track is None and entry.number is None:
-            race.generated = DRAWN_NUMBERS[int(rng.random() * len(DRAWN_NUMBERS))]
+            race.generated = draw_number(rng)
         track = self.track_of(race)
         pose = _jittered(track, rng) if self.jitter else track.start
         for seat in range(seats):

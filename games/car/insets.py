@@ -83,8 +83,9 @@ def _empty_map(track: Track) -> Scene:
     route = [each[:2] for each in (*lap[:: len(lap) // _MAP_POINTS + 1], lap[-1])]
     xs, ys = zip(*route, strict=True)
     across, up = max(xs) - min(xs), max(ys) - min(ys)
-    height = 1.25 * max(up, across / _MAP_PROPORTIONS)
-    width = max(across + 0.2 * height, height)
+    road = 2 * max(each.radius for each in lap)
+    height = 1.2 * max(up, across / _MAP_PROPORTIONS) + road
+    width = max(across + road + 0.15 * height, height)
     left, bottom = min(xs) - (width - across) / 2, min(ys) - (height - up) / 2
     backdrop = Line(route, height / 28, MUTED), Rect(*route[-1], height / 18, height / 18, INK)
     return Scene(Box(left, bottom, left + width, bottom + height), (), backdrop, background=_CARD)

@@ -32,7 +32,7 @@ _MAX_LEAD = 7.0
 """How far the camera may lag behind the leader, across or up."""
 _MAX_NAMED = 12
 """More cars than this are a crowd, in which only the leader has its name beside it."""
-_MAX_LISTED = 8
+_MAX_LISTED, _LISTED_OF_A_CROWD = 8, 3
 _LONGEST_NAME = 16
 _NAME_SIZE, _TAG_HEIGHT = 1.4, 1.9
 
@@ -50,9 +50,11 @@ def draw(track: Track, rig: Rig, race: Race, names: Sequence[str]) -> Scene:
     shapes = [] if rules.is_over(followed) else list(_rays(followed, rig))
     for car in sorted(cars, key=is_out, reverse=True):
         shapes += _car(car)
-    shapes += _name_tags(cars if len(cars) <= _MAX_NAMED else [followed], names)
+    is_crowd = len(cars) > _MAX_NAMED
+    shapes += _name_tags([followed] if is_crowd else cars, names)
 
-    insets = [running_order(ranking[:_MAX_LISTED], names)] if len(cars) > 1 else []
+    listed = ranking[: _LISTED_OF_A_CROWD if is_crowd else _MAX_LISTED]
+    insets = [running_order(listed, names)] if len(cars) > 1 else []
     insets.append(small_map(track, cars, followed))
     bounds, backdrop = scenery(track)
     camera, notes = _camera(cars, followed), _notes(track, cars, followed)

@@ -29,6 +29,8 @@ from aig.games.tower.rules import blast_area, is_over
 
 _TILES = (SURFACE, "#222b40")
 _FIRE = "#9a3412"
+_TITLE_LETTERS = 32
+"""In the level's name and the warrior's together."""
 _POINTING = ((0, 1), (1, 0), (0, -1), (-1, 0))
 """By heading."""
 
@@ -50,9 +52,10 @@ def draw(level: Level, plan: Plan, floor: Floor, name: str) -> Scene:
         f"turn {floor.turn}   points {floor.points}   time bonus {scoring.time_bonus(plan, floor)}"
     )
     caption, colour = _caption(level, plan, floor)
+    title = f"Level {level.number}"
     shapes += [
-        Text(left, top + em, f"Level {level.number}", em, INK, "left"),
-        Text(right, top + em, name[:24], em, seat_colour(0), "right"),
+        Text(left, top + em, title, em, INK, "left"),
+        Text(right, top + em, name[: _TITLE_LETTERS - len(title)], em, seat_colour(0), "right"),
         Text(middle, bottom - em, caption, min(0.9, 38 / len(caption)) * em, colour),
         Text(middle, bottom - 2.2 * em, standing, 0.6 * em, "#94a3b8"),
     ]

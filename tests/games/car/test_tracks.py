@@ -13,9 +13,10 @@ import pytest
 from aig import AigError
 from aig.agents.scripted.car import Driver
 from aig.games.car import Car
-from aig.games.car.catalogue import COURSES, DRAWN_NUMBERS, course, generated
+from aig.games.car.catalogue import COURSES, course, generated
 from aig.games.car.generator import NARROWEST, generate
 from aig.games.car.reading import MAX_BYTES
+from aig.games.generated import DRAWN_NUMBERS
 from tests.games.car.driving import Steady, field, race
 
 DATA = Path(__file__).with_name("data")
