@@ -117,5 +117,5 @@ def _remark(grade: "Grade") -> str:
     twins = grade.identical_to
     more = f" and {len(twins) - 1:,} more" if len(twins) > 1 else ""
     identical = f"Identical to {twins[0]}{more}." if twins else ""
-    cause = grade.reason.strip().rpartition("\n")[2]
+    cause = next((line for line in grade.reason.splitlines() if line[:1].strip()), "")
     return " ".join(filter(None, [identical, grade.note, cause]))

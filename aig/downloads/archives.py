@@ -24,6 +24,7 @@ from aig.usercode.source import is_leftover_name
 
 _TAR_ENDINGS = (".tar", ".tar.gz", ".tgz")
 _MAX_INDEX_BYTES = 16 * 2**20
+_MAX_NAME_BYTES = 200
 _DAMAGE = zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, ValueError
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f]')
 
@@ -59,7 +60,11 @@ def stem_of(path: Path) -> str:
 
 def safe_name(name: str) -> str:
     """One part of a path, as every system can write it and with its accents in one form."""
-    return _FORBIDDEN_ON_WINDOWS.sub("_", unicodedata.normalize("NFC", name))
+    name = _FORBIDDEN_ON_WINDOWS.sub("_", unicodedata.normalize("NFC", name))
+    written = name.encode(errors="replace")
+    if len(written) > _MAX_NAME_BYTES:  # Its start says whose it is, and its end what.
+        return (written[: _MAX_NAME_BYTES - 20] + written[-20:]).decode(errors="ignore")
+    return name
 
 
 @contextlib.contextmanager

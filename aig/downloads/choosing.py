@@ -16,6 +16,8 @@ _SIGNS_OF_AN_AGENT = re.compile(r"class .*(Agent|Reflex)\b|\bdef [Dd]ecide\b")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DRAFTS = {"old", "backup", "copy", "draft", "test", "tests", "example", "examples", "starter"}
 _MOST_NAMED = 3
+_MOST_CANDIDATES = 100
+"""Some students hand in a whole library. Their own files are nearer the top than its are."""
 
 
 def defines_an_agent(file: Path) -> bool:
@@ -43,6 +45,7 @@ class Choice:
 
     def __init__(self, work: Work, files: Sequence[WorkFile]) -> None:
         self._work = work
+        files = sorted(files, key=lambda it: len(it.path.parts))[:_MOST_CANDIDATES]
         imported = {module for file in files for module in _imported_by(file.path)}
         self._rules: dict[str, Callable[[WorkFile], Any]] = {
             "its name does not mark it as a draft or a test": lambda it: (

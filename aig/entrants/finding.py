@@ -1,5 +1,6 @@
 """From what a user names (agents, files, folders, classes) to the entrants that it stands for."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -13,7 +14,9 @@ from aig.core.game import AnyGame
 from aig.core.registry import no_such_agent, registered_agents
 from aig.core.result import Fault, FaultKind
 from aig.core.sides import by_seat, choose_seats, sides_of
+from aig.core.text import printable
 from aig.downloads import is_archive
+from aig.downloads.layouts import layout_of
 from aig.entrants import folders
 from aig.entrants.class_entrant import ClassEntrant
 from aig.entrants.class_work import students_in
@@ -133,6 +136,9 @@ class _Search:
         main = main_file(folder)
         if main and main.parent == folder:
             return self._team(folder, main, class_name)
+        if layout_of(contents_of(folder)):
+            advice = "%s looks like a class's download. Name its zip, to enter each student once."
+            logging.getLogger("aig").warning(advice, printable(str(folder)))
         found = list(self._field(folder, depth=0))
         if not found:
             problem = "has no agents in it" if contents_of(folder) else "is empty"

@@ -67,7 +67,7 @@ class WorkSearch:
         for file in Choice(self._work, [it for it in scripts if it not in evident]).files:
             found = self._code(file)
             if found and found.entrant.fault:
-                cause = found.entrant.fault.message.rpartition("\n")[2]
+                cause = " ".join(found.entrant.fault.message.split()).rstrip(".")
                 self._objections.append(f"{self._work.name_of(file)} fails to load: {cause}.")
             elif found:
                 return found

@@ -6,8 +6,18 @@ import zlib
 import pytest
 
 from aig import AigError
-from tests.bots import code
-from tests.downloads.classes import DOWN, STOP, UP, WITH_HELPER, move, moves, students, zipped
+from tests.bots import bot, code
+from tests.downloads.classes import (
+    DOWN,
+    STOP,
+    UP,
+    WITH_HELPER,
+    move,
+    moves,
+    notebook,
+    students,
+    zipped,
+)
 
 
 def test_canvas(download, tmp_path):
@@ -139,7 +149,7 @@ def test_a_plain_zip(download):
         "bo/anything.py": DOWN,
         "chen.zip": zipped({"agent.py": STOP}),
         "dunn.docx": "",
-        "eve.py": code(top="import ann"),
+        "eve.py": code(top="import ann\nKIND = '.docx'"),
         "notes.txt": "Due on Friday",
     }
     skipped = []
@@ -155,6 +165,17 @@ def test_a_plain_zip(download):
 def test_numbers_in_plain_names_do_not_merge_students(download):
     found = download({"hw_2027_3_all/ann_2027_3_hw.py": UP, "hw_2027_3_all/bo_2027_3_hw.py": DOWN})
     assert moves(found) == {"ann": "GO_UP", "bo": "GO_DOWN"}
+
+
+def test_a_name_may_be_too_long_for_a_file_system(download):
+    found = download({f"ann_1_2_{'é' * 200}.ipynb": notebook(UP), "bo_3_4_a.py": UP})
+    assert moves(found) == {"ann": "GO_UP", "bo": "GO_UP"}
+
+
+def test_an_unpacked_download_is_a_folder_like_any_other_but_gets_advice(tmp_path, caplog):
+    bot(tmp_path / "ann_1_2_agent.py")
+    assert list(students(tmp_path)) == ["ann_1_2_agent"]
+    assert "Name its zip" in caplog.text
 
 
 def test_a_student_can_be_added_to_a_systems_download(download):

@@ -8,6 +8,7 @@ import pytest
 
 from aig import AigError
 from aig.games.tower import Tower
+from aig.sandbox import missing_support
 from aig.tournaments import grade, round_robin
 from tests.bots import QUICK_PONG, bot, code, write
 from tests.downloads.classes import STOP, UP, write_zip
@@ -74,13 +75,18 @@ def test_a_page_shows_its_student_and_no_other(grades):
         assert "aig-download" not in page
 
 
+@pytest.mark.slow
 def test_a_resubmission_replays_only_that_student_and_moves_no_other_mark(tmp_path):
-    files = {"ann_1_1_agent.py": CHASER, "bo_2_2_agent.py": STOP}
+    files = {"ann_1_1_agent.py": CHASER, "bo_2_2_agent.py": STOP, "cy_3_9_agent.py": STOP}
     first = run(write_zip(tmp_path / "monday.zip", files), out=tmp_path / "marks")
     files = {"ann_1_1_agent.py": CHASER, "bo_LATE_2_3_agent-1.py": UP}
     second = run(write_zip(tmp_path / "tuesday.zip", files), out=tmp_path / "marks", jobs=2)
     assert second.played == 2 * 2 * 2  # staff bots, rounds, seats
     assert second.students[0].scores == first.students[0].scores
+    assert sorted(page.name for page in (second.folder / "feedback").iterdir()) == [
+        "ann.html",
+        "bo.html",
+    ]
     again = run(tmp_path / "tuesday.zip", out=tmp_path / "marks", pass_mark=0)
     assert (again.played, [each.passed for each in again.students]) == (0, [2, 2])
 
@@ -100,11 +106,36 @@ def test_an_unpacked_download_is_graded_and_never_changed(tmp_path):
     assert sorted(folder.rglob("*")) == before
 
 
+@pytest.mark.skipif(bool(missing_support()), reason="needs the sandbox")
+def test_a_student_cannot_read_the_download_or_a_classmate(tmp_path):
+    download = tmp_path / "class.zip"
+    files = {
+        "ann.py": code(top=f"open({str(download)!r})"),
+        "bo.py": code(top="open(os.path.dirname(__file__) + '/../1/ann.py')"),
+    }
+    ann, bo = run(write_zip(download, files), against="idle", rounds=1, out=tmp_path / "a").students
+    assert (ann.status, bo.status) == ("load", "load")
+    without = run(download, against="idle", rounds=1, sandbox=False, out=tmp_path / "b")
+    assert [each.status for each in without.students] == ["ok", "ok"]
+
+
+def test_a_system_without_the_sandbox_gets_a_warning(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("platform.machine", lambda: "sparc")
+    download = write_zip(tmp_path / "class.zip", {"ann.py": UP})
+    (ann,) = run(download, against="idle", rounds=1, out=tmp_path / "marks").students
+    assert ann.status == "ok"
+    assert ["without a sandbox" in line for line in caplog.messages] == [True]
+
+
 def test_a_solo_game_compares_each_student_with_the_staff(tmp_path):
-    text = "from aig.agents.scripted.tower import *\nfrom aig.core.registry import *\n"
-    text += "from aig.games.tower import Tower\nclass Mine(built_in_agents(Tower)[{!r}]): pass"
-    write(tmp_path / "class" / "ann.py", "import aig  # Agent\n" + text.format("veteran"))
-    write(tmp_path / "class" / "bo.py", "import aig  # Agent\n" + text.format("idle"))
+    text = """
+from aig.core.registry import built_in_agents
+from aig.games.tower import Tower
+class Mine(built_in_agents(Tower)[{!r}]):
+    pass
+"""
+    write(tmp_path / "class" / "ann.py", text.format("veteran"))
+    write(tmp_path / "class" / "bo.py", text.format("idle"))
     options = {"against": ["idle", "veteran"], "rounds": 1, "jobs": 1, "out": tmp_path / "marks"}
     ann, bo = grade(Tower(level=2), tmp_path / "class", **options).students
     assert ann.scores == {"idle": 1, "veteran": 0.5}

@@ -8,10 +8,10 @@ from pathlib import Path
 from aig.core.errors import AigError
 from aig.downloads.archives import is_archive, stem_of
 from aig.downloads.choosing import defines_an_agent
-from aig.downloads.hand_in import HandIn, Upload
+from aig.downloads.hand_in import CODE_SUFFIXES, HandIn, Upload
 from aig.usercode.source import Source
 
-_WORK = (".py", ".ipynb", ".7z", ".rar", ".pdf", ".doc", ".docx", ".odt", ".pages", ".pkl")
+_WORK = (".py", ".ipynb", ".7z", ".rar", ".pdf", ".doc", ".docx", ".odt", ".pages")
 """A loose file of these kinds is a student's work, even if there is no agent in it."""
 
 
@@ -36,7 +36,7 @@ def _is_work(path: Path) -> bool:
 
 
 def _neighbours_used_by(file: Path) -> list[Path]:
-    """Its modules and data, but nothing with an agent in it, which is a classmate's."""
+    """Its modules and data, but nothing that is a classmate's work."""
     names: list[str] = []
     with contextlib.suppress(AigError):
         names = Source.of(file).files()
@@ -45,4 +45,6 @@ def _neighbours_used_by(file: Path) -> list[Path]:
 
 
 def _is_an_entry(file: Path) -> bool:
-    return defines_an_agent(file) or is_archive(file) or file.suffix.lower() == ".ipynb"
+    if file.suffix.lower() == ".py":
+        return defines_an_agent(file)
+    return is_archive(file) or file.suffix.lower() in (*_WORK, *CODE_SUFFIXES)
