@@ -45,9 +45,14 @@ class Competition:
         self.played += organiser.played
         self.frames += organiser.frames
 
-    def publish(self) -> Table:
-        """Work out the table, and write it, the history and the report into the store's folder."""
+    def publish(self, anonymous: bool | None = None) -> Table:
+        """Work out the table, and write it, the history and the report into the store's folder.
+
+        By default a report stays `anonymous` if the last was, since that may have been published.
+        """
         store, folder = self.store, Path(self.store.path).parent
+        anonymous = bool(store.recall("anonymous") if anonymous is None else anonymous)
+        store.remember("anonymous", anonymous)
         table = tabulate(store)
         store.add_run({each.name: each.rating for each in table.standings})
         history, standings = store.history, table.to_csv()
@@ -57,9 +62,10 @@ class Competition:
         # The report of a large field takes far longer than finding that there is nothing to play.
         entrants = [repr(each) for each in store.entrants.items()]
         content = [attrs.asdict(store.settings), entrants, standings, len(store.outcomes)]
-        stamp = fingerprint([VERSION, str(folder), repr(store.bracket), *content])
-        if store.recall("report") != stamp or not (folder / report.FILE_NAME).exists():
-            report.write_report(store, table, self.game, folder)
+        stamp = fingerprint([VERSION, anonymous, len(history), repr(store.bracket), *content])
+        pages = [report.FILE_NAME, *[report.PRIVATE] * anonymous]
+        if store.recall("report") != stamp or not all((folder / it).exists() for it in pages):
+            report.write_report(store, table, self.game, folder, anonymous)
             store.remember("report", stamp)
         return table
 

@@ -62,6 +62,7 @@ def knockout(
     scheduler: str | None = None,
     limits: Limits = DEFAULT_LIMITS,
     move_time: float | None = None,
+    anonymous: bool | None = None,
     sandbox: bool | None = None,
     allow_read: Iterable[StrPath] = (),
     in_process: bool = False,
@@ -99,7 +100,7 @@ def knockout(
             store.remember(
                 "bracket", [attrs.asdict(tie, recurse=False) for tie in schedule.bracket]
             )
-            competition.publish()
+            competition.publish(anonymous)
     ties = [tie for tie in schedule.bracket if len(tie.names) == 2]
     byes = [tie.winner for tie in schedule.bracket if len(tie.names) == 1]
     seeds = [each.name for each in field]

@@ -1,5 +1,6 @@
 """The one loop of every format: it joins a schedule, the jobs and the store."""
 
+import functools
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -36,7 +37,6 @@ class Organiser:
         self.frames = 0
         self._schedule, self._referee, self._store = schedule, referee, store
         self._watch, self._on_progress = watch, on_progress
-        self._compiled_entrants = referee.worth_compiling(schedule.total)
         self._done = 0
         self._batch_size = 1
         self._unheard: deque[Fixture] = deque()
@@ -56,6 +56,10 @@ class Organiser:
         self._done = self._schedule.total
         self._save()
         self._watch.finish()
+
+    @functools.cached_property
+    def _compiled_entrants(self) -> set[int]:
+        return self._referee.worth_compiling(self._schedule.total)
 
     def _hand_out(self, jobs: Jobs) -> bool:
         """Give the workers what they have room for, and say whether anything is outstanding."""

@@ -172,6 +172,9 @@ class Ratings:
         spread = self._covariance[first] - self._covariance[second]
         expected, seen = direction[first] - direction[second], spread[first] - spread[second]
         gap = strengths[first] - strengths[second]
+        # The fit cannot be worse by more than this, which settles most gaps in a large field.
+        if gap**2 * math.exp(abs(gap)) < _Z**2 * seen:
+            return False
         loss = self._best_fit - self._model.log_likelihood(strengths - direction * gap / expected)
         return bool(2 * loss > _Z**2 * seen / expected)
 

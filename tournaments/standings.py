@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import pkgutil
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -84,6 +85,10 @@ class Table:
     """The cross-table: how one entrant did against another, by their names."""
     scores: Mapping[tuple[str, str], float] = attrs.field(repr=False)
     """In a solo game, the mean score by entrant's name and scenario."""
+
+    def _repr_html_(self) -> str:
+        """For a notebook. The report builds on this module, so it is named as text."""
+        return str(pkgutil.resolve_name("aig.tournaments.report:table_html")(self))
 
     def to_csv(self) -> str:
         """For a spreadsheet, which needs the byte order mark to read accents."""

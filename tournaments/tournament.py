@@ -68,6 +68,7 @@ def round_robin(
     move_time: float | None = None,
     budget: int | None = None,
     anchor: str | None = None,
+    anonymous: bool | None = None,
     sandbox: bool | None = None,
     allow_read: Iterable[StrPath] = (),
 ) -> Tournament:
@@ -101,7 +102,7 @@ def round_robin(
                 _league(store, budget) if budget is not None else store.schedule(), on_progress
             )
             store.remember("unfinished league", None)
-            table = competition.publish()
+            table = competition.publish(anonymous)
     fields = attrs.asdict(table, recurse=False)
     return Tournament(**fields, played=competition.played, frames=competition.frames, folder=folder)
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from aig.cli import options
-from aig.cli.terminal import note, note_skipped, progress_bar, say, say_json, say_table
+from aig.cli.terminal import note_folder, note_skipped, progress_bar, say, say_json, say_table
+from aig.cli.tournament import Anonymous
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.text import printable
@@ -38,6 +39,7 @@ def knockout(
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
+    anonymous: Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
@@ -74,6 +76,7 @@ def knockout(
             jobs=jobs,
             scheduler=scheduler,
             limits=Limits(load_time, clock, increment, memory, move_time),
+            anonymous=anonymous,
             sandbox=sandbox,
             allow_read=allow_read or (),
             in_process=in_process,
@@ -86,8 +89,7 @@ def knockout(
         say_json(result.to_json())
     else:
         _show(result)
-    sys.stdout.flush()
-    note(f"\nThe results and report.html are in {result.folder}")
+    note_folder(result.folder)
 
 
 def _game(name: str, settings: list[str] | None, league: Path | None) -> AnyGame:

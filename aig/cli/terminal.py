@@ -4,6 +4,7 @@ import contextlib
 import sys
 import textwrap
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 
 import attrs
 
@@ -29,6 +30,14 @@ def note_skipped(path: str, reason: str) -> None:
 def note_choice_of_seats(game: AnyGame, seats: int | None) -> None:
     if seats is None and 1 < game.seats < (game.max_seats or 0):
         note(f"Matches have {game.seats} seats. {game.name} allows up to --seats {game.max_seats}.")
+
+
+def note_folder(folder: Path, lead: str = "") -> None:
+    """Say where the results of a competition are."""
+    sys.stdout.flush()
+    note(f"\n{lead}The results and report.html are in {folder}")
+    if (folder / "private").is_dir():
+        note("Only an anonymous report.html is safe to publish. Its key is in private/.")
 
 
 def say_json(data: object) -> None:

@@ -9,8 +9,8 @@ from typer import Argument, Option
 from aig.cli import options
 from aig.cli.terminal import (
     fault_text,
-    note,
     note_choice_of_seats,
+    note_folder,
     note_skipped,
     progress_bar,
     say,
@@ -24,6 +24,15 @@ if TYPE_CHECKING:
     from aig.tournaments import Standing, Tournament
 
 MAX_CROSS_TABLE = 20
+
+Anonymous = Annotated[
+    bool | None,
+    Option(
+        "--anonymous/--no-anonymous",
+        help="Leave names, code and output out of the report. The folder remembers this.",
+        show_default=False,
+    ),
+]
 
 
 def tournament(
@@ -48,6 +57,7 @@ def tournament(
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
+    anonymous: Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
@@ -77,6 +87,7 @@ def tournament(
             jobs=jobs,
             scheduler=scheduler,
             limits=Limits(load_time, clock, increment, memory, move_time),
+            anonymous=anonymous,
             sandbox=sandbox,
             allow_read=allow_read or (),
             in_process=in_process,
@@ -90,11 +101,10 @@ def tournament(
         say_json(result.to_json())
     else:
         _show(result)
-    sys.stdout.flush()
     earlier = result.matches - result.played
     reused = f", {earlier:,} of them from earlier runs" if earlier else ""
     matches = plural(result.matches, "match", "matches")
-    note(f"\n{matches}{reused}. The results and report.html are in {result.folder}")
+    note_folder(result.folder, f"{matches}{reused}. ")
 
 
 def _show(result: "Tournament") -> None:

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import inspect
 import sys
 from collections.abc import Iterable, Mapping
@@ -89,15 +90,17 @@ def text_fingerprint(source: Source) -> str:
 def code_fingerprint(source: Source) -> str:
     """Like `text_fingerprint`, but the same after a change to comments, docstrings or layout."""
     files = [source.root / name for name in source.modules()]
-    return fingerprint([_bare_code(file) or file_fingerprint(file) for file in files])
+    return fingerprint([_bare_code(file, file_fingerprint(file)) for file in files])
 
 
-def _bare_code(file: Path) -> str:
+@functools.lru_cache(maxsize=256)
+def _bare_code(file: Path, content: str | None) -> str | None:
+    """A file's code in a standard layout or, if it holds none, the fingerprint of its `content`."""
     tree = parse(file)
     for node in ast.walk(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
-    return ast.unparse(tree)
+    return ast.unparse(tree) or content
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

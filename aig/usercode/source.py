@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import fnmatch
+import functools
 import importlib.util
 import os
 import re
@@ -87,15 +88,17 @@ class Source:
     def _modules_and_texts(self) -> tuple[set[Path], set[str]]:
         modules: set[Path] = set()
         texts: set[str] = set()
+        imported: set[str] = set()
         waiting = [self.path, *self._module(self.entry.partition("/")[0])]
         while waiting:
             file = waiting.pop()
             if file in modules:
                 continue
             modules.add(file)
-            tree = parse(file)
-            texts.update(_texts_in(tree))
-            waiting += [path for name in _imports_in(tree) for path in self._module(name)]
+            imports, own_texts = _imports_and_texts(_code_in(file))
+            texts.update(own_texts)
+            waiting += [path for name in imports - imported for path in self._module(name)]
+            imported |= imports
         return modules, texts
 
     def _module(self, name: str) -> list[Path]:
@@ -120,6 +123,14 @@ class Source:
                 pattern = "*" + _PLACEHOLDER.sub("*", path.name)
                 names = fnmatch.filter(os.listdir(path.parent), pattern)  # noqa: PTH208
                 yield from (path.parent / name for name in names if not name.startswith("."))
+
+
+@functools.lru_cache(maxsize=256)
+def _imports_and_texts(code: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The top-level modules that some code imports, and the strings in it."""
+    tree = _syntax_of(code)
+    tops = frozenset(name.partition(".")[0] for name in _imports_in(tree))
+    return tops, frozenset(_texts_in(tree))
 
 
 def _imports_in(tree: ast.AST) -> Iterator[str]:
@@ -185,10 +196,19 @@ def walk(folder: Path) -> Iterator[Path]:
 
 def parse(file: Path) -> ast.Module:
     """The syntax tree of a file. It is empty if the file is not sound Python."""
-    if file.suffix.lower() == ".py":
-        unreadable = SyntaxError, ValueError, RecursionError, MemoryError
-        with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
-            return ast.parse(read_code(file))
+    return _syntax_of(_code_in(file))
+
+
+def _code_in(file: Path) -> str:
+    with contextlib.suppress(AigError):
+        return read_code(file) if file.suffix.lower() == ".py" else ""
+    return ""
+
+
+def _syntax_of(code: str) -> ast.Module:
+    unreadable = SyntaxError, ValueError, RecursionError, MemoryError
+    with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
     return ast.Module([], [])
 
 

@@ -1,6 +1,7 @@
 """A match on record: enough to play it again without its agents."""
 
 import contextlib
+import pkgutil
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -49,6 +50,10 @@ class Replay:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(player.name for player in self.result.players)
+
+    def _repr_html_(self) -> str:
+        """A notebook shows a replay in the report's player."""
+        return str(pkgutil.resolve_name("aig.tournaments.report:replay_html")(self))
 
 
 class Recorder(CommandLog):
