@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from llvmlite import ir
 
-from aig.compiled.errors import Place, Unreachable
+from aig.compiled.errors import CannotCompile, Place, Unreachable
 from aig.compiled.values import (
     UNBOUND,
     Closure,
@@ -57,6 +57,12 @@ class Failure(NamedTuple):
     @property
     def is_for_room(self) -> bool:
         return self.reason is FULL
+
+    @property
+    def error(self) -> CannotCompile:
+        """What to say if Python can play the match."""
+        advice = "Python can go on from there, but compiled code cannot: keep it from happening."
+        return CannotCompile(self.reason, advice, self.place)
 
 
 class Path(NamedTuple):
@@ -269,7 +275,9 @@ class Code:
                 fields = {n: merge_part(lambda v, n=n: v.fields[n]) for n in first.fields}  # type: ignore[misc]
                 return Frozen(first.cls, fields)
             case Reference():
-                return Reference(first.form, self._phi(ADDRESS, blocks, values, lambda v: v.address))
+                return Reference(
+                    first.form, self._phi(ADDRESS, blocks, values, lambda v: v.address)
+                )
         return first
 
     def _phi(self, kind: Any, blocks: Any, values: Any, read: Callable[[Any], Any]) -> Any:

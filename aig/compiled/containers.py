@@ -178,7 +178,9 @@ class Containers(Storage, ABC):
     def _require_readable(self, value: Any) -> None:
         if value is TEXT or isinstance(value, Opaque):
             what = value.what if isinstance(value, Opaque) else TEXT.value
-            raise not_compiled(f"reading {what}", "Decide by numbers or enums in the state or sight.")
+            raise not_compiled(
+                f"reading {what}", "Decide by numbers or enums in the state or sight."
+            )
 
     # Loops
 
@@ -211,7 +213,9 @@ class Containers(Storage, ABC):
         count, rounds = self.length(items), self._rounds
         is_short = not isinstance(count, Number) and (count <= 4 or count * rounds <= _UNROLLED)
         if not is_short and not (isinstance(items, tuple) and len(items) <= 16):
-            if isinstance(items, tuple) and not any(isinstance(p, Reference) for p in inside(items)):
+            if isinstance(items, tuple) and not any(
+                isinstance(p, Reference) for p in inside(items)
+            ):
                 items = self.in_memory(items) if is_constant(items) else self.new_list(items, tuple)
             self.repeat(lambda: self.length(items), lambda i: take(self.get_item(items, i)))
             return

@@ -13,7 +13,7 @@ import attrs
 
 from aig.compiled.calls import Calls, Super
 from aig.compiled.code import Path
-from aig.compiled.errors import CannotCompile, Place
+from aig.compiled.errors import CannotCompile, Place, Unreachable
 from aig.compiled.library import sequences
 from aig.compiled.source import is_users
 from aig.compiled.values import (
@@ -28,11 +28,26 @@ from aig.compiled.values import (
 )
 
 OPERATORS = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"},
-    **{ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.LShift: "lshift", ast.RShift: "rshift"},
-    **{ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul"},
-    **{ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert"},
-    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.Pow: "pow",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.LShift: "lshift",
+    ast.RShift: "rshift",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.MatMult: "matmul",
+    ast.USub: "neg",
+    ast.UAdd: "pos",
+    ast.Invert: "invert",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
 }
 
 
@@ -82,6 +97,11 @@ class Expressions(Calls, ABC):
         except CannotCompile as error:
             error.place = error.place or self.place
             raise
+        except (Unreachable, RecursionError):
+            raise
+        except Exception as error:  # a gap in the translator must cost only speed
+            problem = "the compiler cannot follow this"
+            raise CannotCompile(problem, "Write it in a plainer way.", self.place) from error
         finally:
             self.frame = before
 
@@ -269,7 +289,9 @@ class Expressions(Calls, ABC):
         )
 
         def call(arguments: Any, keywords: Any) -> Any:
-            return self.enter(node, outer.function, outer, self.bind(signature, arguments, keywords))
+            return self.enter(
+                node, outer.function, outer, self.bind(signature, arguments, keywords)
+            )
 
         return Closure(call)
 

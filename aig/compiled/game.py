@@ -88,7 +88,9 @@ class CompiledGame:
     def _write(self, code: Translator, match: Any, *parameters: Any) -> Any:
         *addresses, results, limit = parameters
         rival = self.rival if isinstance(self.rival, Encoding) else self.encoding
-        counts = [len(ends) for each in (self.encoding, rival) for ends in (each.inputs, each.outputs)]
+        counts = [
+            len(ends) for each in (self.encoding, rival) for ends in (each.inputs, each.outputs)
+        ]
         columns = tuple(
             self._column(code, address, count, self.spacing)
             for address, count in zip(addresses, counts, strict=True)

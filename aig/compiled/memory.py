@@ -228,7 +228,9 @@ class Slot:
             form.tag: form.load(code, code.offset(address, self.start_of(form)))
             for form in self.forms.values()
         }
-        return Either(code.builder.load(address), options) if self.is_tagged else options.popitem()[1]
+        return (
+            Either(code.builder.load(address), options) if self.is_tagged else options.popitem()[1]
+        )
 
     def all_forms(self) -> Iterator[Form]:
         """The forms of all that lies in it, at any depth."""

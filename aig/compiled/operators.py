@@ -164,7 +164,9 @@ class Operators(Containers, ABC):
             is_same = Number(bool, self.builder.icmp_unsigned("==", left.address, right.address))
             return left.form is right.form and is_same
         if left is not right and type_of(left) is type_of(right):
-            if isinstance(left, Frozen | Reference | tuple) or isinstance(right, Frozen | Reference):
+            if isinstance(left, Frozen | Reference | tuple) or isinstance(
+                right, Frozen | Reference
+            ):
                 raise not_compiled(f"`is` on a {type_of(left).__name__}", "Use `==`.")
         return left is right
 

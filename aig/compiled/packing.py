@@ -138,7 +138,9 @@ class _Packer:
                 if name not in fields and not hasattr(value, name):
                     raise self._refusal("is missing at times", "Always give it a value.")
                 field, start = form.field(name)
-                self.write(field, at + start, fields[name] if name in fields else getattr(value, name))
+                self.write(
+                    field, at + start, fields[name] if name in fields else getattr(value, name)
+                )
 
     def _write_items(self, form: Array, at: int, items: Any) -> None:
         form.admit(len(items))

@@ -28,7 +28,6 @@ from aig.compiled.values import (
     not_compiled,
     type_of,
 )
-
 from aig.core.view import StateView
 
 PRIMITIVES: dict[Any, Callable[..., Any]] = {
@@ -60,7 +59,9 @@ def _primitive(*originals: Any) -> Callable[[Callable[..., Any]], Callable[..., 
             for index, value in enumerate(given):
                 if isinstance(value, Either):
                     before, after = given[:index], given[index + 1 :]
-                    return code.cases(value, lambda v: by_cases(code, *before, v, *after, **keywords))  # noqa: B023
+                    return code.cases(
+                        value, lambda v: by_cases(code, *before, v, *after, **keywords)
+                    )  # noqa: B023
             return function(code, *given, **keywords)
 
         PRIMITIVES.update(dict.fromkeys(originals, by_cases))
@@ -95,7 +96,9 @@ def _isinstance(code: Operators, value: Any, classes: Any) -> bool:
 def _getattr(code: Operators, owner: Any, name: Any, *default: Any) -> Any:
     if not isinstance(name, str):
         raise not_compiled("getattr() with a name that is made in mid-match", "Use a list.")
-    return default[0] if default and not _hasattr(code, owner, name) else code.attribute(owner, name)
+    return (
+        default[0] if default and not _hasattr(code, owner, name) else code.attribute(owner, name)
+    )
 
 
 @_primitive(hasattr)

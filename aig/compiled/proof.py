@@ -81,7 +81,7 @@ def _compare(compiled: CompiledGame, seed: int, seat: int, limit: int) -> None:
         failure = program.failures[-waiting - 1]
         if compiled.make_room(failure):
             raise _NoRoom
-        raise CannotCompile(failure.reason, "Python can go on from there, but not compiled code.", failure.place)
+        raise failure.error
 
     def require(is_same: bool) -> None:
         if not is_same:

@@ -96,7 +96,9 @@ class Storage(Code):
                 field, at = form.field(name)
                 self.store(field, self.offset(address, at), part, source)
         elif slot.block.region is Region.MATCH and _can_change(value) and not self._copies_freely:
-            raise CannotCompile("a list or object that all matches share enters the state", _COPY_IT)
+            raise CannotCompile(
+                "a list or object that all matches share enters the state", _COPY_IT
+            )
         return form
 
     def _points_to(self, slot: Slot, form: Any, source: Block | None) -> bool:

@@ -35,7 +35,11 @@ class Translator(Expressions):
             older = self._scopes()
             frame.take, frame.first_argument = take, next(iter(given.values()), None)
             self.variables |= {(frame.scope, name): value for name, value in given.items()}
-            body = [ast.Return(node.body, lineno=node.lineno)] if type(node) is ast.Lambda else node.body
+            body = (
+                [ast.Return(node.body, lineno=node.lineno)]
+                if type(node) is ast.Lambda
+                else node.body
+            )
             active, self._active = self._active, (*self._active, node)
             try:
                 with self.inside(frame):
@@ -45,7 +49,9 @@ class Translator(Expressions):
             return self._join_without(frame.returns, older)
 
         if self._active.count(node) >= _MAX_DEPTH and is_users(function.__module__):
-            raise not_compiled("a function that calls itself", "Use a loop, with a list as a stack.")
+            raise not_compiled(
+                "a function that calls itself", "Use a loop, with a list as a stack."
+            )
         if len(self.function.blocks) > _MAX_BLOCKS:
             raise CannotCompile("the code is too large", "Call big functions from fewer places.")
         return Generator(run) if is_generator(node) else run()
@@ -82,7 +88,11 @@ class Translator(Expressions):
     def on_GeneratorExp(self, node: Any) -> Generator:
         outer, clauses = self.frame, node.generators
         first = self.evaluate(clauses[0].iter)
-        element = ast.Tuple([node.key, node.value], lineno=node.lineno) if hasattr(node, "key") else node.elt
+        element = (
+            ast.Tuple([node.key, node.value], lineno=node.lineno)
+            if hasattr(node, "key")
+            else node.elt
+        )
 
         def feed(take: Callable[[Any], None]) -> None:
             frame = self._new_frame(outer.function, outer)
@@ -154,7 +164,9 @@ class Translator(Expressions):
                 self.fail("lengths differ")
             items[rest] = [self.new_list(items[rest])]
         for target, item in zip(targets, items, strict=True):
-            self.assign(getattr(target, "value", None) if type(target) is ast.Starred else target, item)
+            self.assign(
+                getattr(target, "value", None) if type(target) is ast.Starred else target, item
+            )
 
     def on_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
@@ -229,7 +241,9 @@ class Translator(Expressions):
         self.run([*node.body, *node.orelse])  # a library's handlers only reword the error
 
     def on_If(self, node: ast.If) -> None:
-        self.branch(self.test(node.test), lambda: self.run(node.body), lambda: self.run(node.orelse))
+        self.branch(
+            self.test(node.test), lambda: self.run(node.body), lambda: self.run(node.orelse)
+        )
 
     def on_Match(self, node: ast.Match) -> None:
         subject, done = self.evaluate(node.subject), []  # type: ignore[var-annotated]

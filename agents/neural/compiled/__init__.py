@@ -3,7 +3,22 @@
 Importing this package does not import numba; the first match does.
 """
 
-from aig.agents.neural.compiled.batch import Batch, Team, can_compile, play_batches
+from aig.agents.neural.compiled.batch import (
+    Batch,
+    KernelBatch,
+    Team,
+    can_compile,
+    has_numba,
+    play_batches,
+)
 from aig.agents.neural.compiled.genomes import play_genomes
 
-__all__ = ["Batch", "Team", "can_compile", "play_batches", "play_genomes"]
+__all__ = [
+    "Batch",
+    "KernelBatch",
+    "Team",
+    "can_compile",
+    "has_numba",
+    "play_batches",
+    "play_genomes",
+]

@@ -7,8 +7,10 @@ cached under a name made from all the code and constants that it can reach.
 import hashlib
 import inspect
 import logging
+import re
 import threading
 import types
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -18,16 +20,18 @@ from numba.extending import overload, register_jitable
 
 from aig.agents.neural.compiled import lanes
 from aig.agents.neural.compiled.layout import LANES
-from aig.agents.neural.compiled.loop import Function, Rival, make_loop
+from aig.agents.neural.compiled.loop import Function
 from aig.agents.neural.reach import reach
+from aig.compiled.errors import CannotCompile, Place
 from aig.core.errors import AigError
-from aig.core.learning import Encoding, Kernel, named
+from aig.core.learning import named
 
 _log = logging.getLogger("aig")
 
 # Without its runtime numba counts no references, and with numpy's errors it checks no divisions.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INTRINSICS = hashlib.sha256(inspect.getsource(lanes).encode()).digest(), LANES
+_WHERE = re.compile(r'File "(.+)", line (\d+)')
 _lock = threading.Lock()
 _known_to_numba: dict[Function, str] = {}
 _loops: dict[str, Function] = {}
@@ -41,18 +45,14 @@ def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any) -> None
     _loop(world, matches, nets, rivals, lanes)  # noqa: F821
 
 
-def compiled_loop(
-    game: str, kernel: Kernel, encoding: Encoding, rival: Rival, arguments: tuple[Any, ...]
-) -> Function:
-    """The loop for these players, compiled for arguments like these. It releases the GIL."""
-    loop = make_loop(kernel, encoding, rival)
-    signature = tuple(map(numba.typeof, arguments))
+def compiled_loop(game: str, loop: Function, arguments: tuple[Any, ...]) -> Function:
+    """A loop, compiled for arguments like these. It releases the GIL."""
     reached = reach([loop, _INTRINSICS, _OPTIONS, [_describe(each) for each in arguments]])
     with _lock:
         if reached.digest not in _loops:
             for function in reached.functions:
                 _introduce(function)
-            _loops[reached.digest] = _compile(game, loop, reached.digest, signature)
+            _loops[reached.digest] = _compile(game, loop, reached.digest, arguments)
         return _loops[reached.digest]
 
 
@@ -75,11 +75,12 @@ def _describe(argument: Any) -> Any:
     return (argument.dtype, argument.ndim) if hasattr(argument, "dtype") else type(argument)
 
 
-def _compile(game: str, loop: Function, digest: str, signature: tuple[Any, ...]) -> Function:
+def _compile(game: str, loop: Function, digest: str, arguments: tuple[Any, ...]) -> Function:
     # A closure would be part of numba's cache key, and never match; a global is not.
     entry = types.FunctionType(_entry.__code__, {"__name__": __name__, "_loop": loop})
     entry.__qualname__ = f"loop_{digest}"
     try:
+        signature = tuple(map(numba.typeof, arguments))
         with event.install_listener("numba:compile", _Announcer(game)):
             try:
                 compiled: Function = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(
@@ -89,9 +90,20 @@ def _compile(game: str, loop: Function, digest: str, signature: tuple[Any, ...])
                 raise
             except Exception:  # the cache has no writable folder, or is full or damaged
                 compiled = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
-    except NumbaError as error:
-        raise AigError(f"numba cannot compile the kernel or encoding of {game}:\n{error}") from None
+    except Exception as error:  # numba raises errors of many kinds for what it does not support
+        raise CannotCompile(
+            "numba cannot compile it",
+            "A Kernel takes no lists, no bools as indices and only floats as measures. It may go.",
+            _deepest_line(str(error)),
+        ) from error
     return compiled
+
+
+def _deepest_line(message: str) -> Place | None:
+    """numba says where it stopped only in the text of its message."""
+    places = (Place(file, int(line)) for file, line in _WHERE.findall(message))
+    ours = Path(__file__).resolve().parent, Path(numba.__file__).resolve().parent
+    return next((p for p in places if not {*Path(p.file).resolve().parents} & {*ours}), None)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

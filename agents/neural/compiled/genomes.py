@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aig.agents.neural.compiled.batch import Batch, Team, play_batches
+from aig.agents.neural.compiled.batch import Batch, KernelBatch, Team, play_batches
 from aig.agents.neural.compiled.layout import FIXTURE, copy_record, to_records
 from aig.agents.neural.genome import Genome
 from aig.core.game import AnyGame
@@ -57,7 +57,7 @@ def _batch(
     worlds, pieces = zip(*(game.kernel.split(game, states[seed]) for seed in seeds), strict=True)
     assert teams[0] is not None
     measures = len(game.measure(states[seeds[0]], 0))
-    return Batch(
+    return KernelBatch(
         game,
         worlds[0],
         to_records(pieces),

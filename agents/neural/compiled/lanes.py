@@ -114,3 +114,26 @@ def take_ticket(_: Any, counter: Any) -> Any:
         return builder.atomic_rmw("add", data, ir.IntType(64)(1), "monotonic")
 
     return types.int64(counter), generate
+
+
+@intrinsic
+def address_of(_: Any, array: Any, cell: Any) -> Any:
+    """Where in memory a number of an array is, counting row after row."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        return builder.ptrtoint(builder.gep(data, [arguments[1]]), ir.IntType(64))
+
+    return types.int64(array, types.intp), generate
+
+
+@intrinsic
+def call_address(_: Any, address: Any, numbers: Any) -> Any:
+    """Call a function from a tuple of whole numbers, or addresses, to a whole number."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * len(numbers))
+        function = builder.inttoptr(arguments[0], kind.as_pointer())
+        return builder.call(function, cgutils.unpack_tuple(builder, arguments[1]))
+
+    return types.int64(address, numbers), generate

@@ -1,4 +1,5 @@
 """The frame loop of a compiled match, which stops whenever a network has to decide."""
+# mypy: ignore-errors
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,5 @@
 """The methods of lists, tuples, dicts and random generators."""
+# mypy: ignore-errors
 
 import copy
 import math
@@ -134,7 +135,9 @@ def _next_word(rng):
     if rng.index >= _WORDS:
         for index in range(_WORDS):
             mixed = (words[index] & 0x80000000) | (words[(index + 1) % _WORDS] & 0x7FFFFFFF)
-            words[index] = words[(index + _SHIFT) % _WORDS] ^ (mixed >> 1) ^ (mixed & 1) * 0x9908B0DF
+            words[index] = (
+                words[(index + _SHIFT) % _WORDS] ^ (mixed >> 1) ^ (mixed & 1) * 0x9908B0DF
+            )
         rng.index = 0
     word = words[rng.index]
     rng.index += 1

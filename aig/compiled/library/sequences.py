@@ -1,4 +1,5 @@
 """Functions that loop over sequences, or make one from another."""
+# mypy: ignore-errors
 
 import bisect
 import itertools
@@ -227,7 +228,9 @@ def sorted_(items, *, key=None, reverse=False):
     order = list(range(len(items)))
     for index in range(1, len(items)):
         place, mine = index, keys[index]
-        while place and (keys[order[place - 1]] < mine if reverse else mine < keys[order[place - 1]]):
+        while place and (
+            keys[order[place - 1]] < mine if reverse else mine < keys[order[place - 1]]
+        ):
             order[place] = order[place - 1]
             place -= 1
         order[place] = index

@@ -1,4 +1,5 @@
 """Functions of numbers. Each rounds exactly as Python's does."""
+# mypy: ignore-errors
 
 import math
 import sys
