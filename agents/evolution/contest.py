@@ -86,7 +86,7 @@ class Contest:
         # Python raises the error that stopped a compiled match, or else can play it to its end.
         for row in np.flatnonzero((outcomes.frames < 0).any(axis=1)):
             genome = self.genome(genomes[row])
-            for column in np.flatnonzero(outcomes.frames[row] < 0):
+            for column in np.flatnonzero(outcomes.frames[row] < 0).tolist():
                 case = cases[column]
                 played = play_in_python(self.scenarios[case.scenario], genome, case, frame_limit)
                 outcomes.frames[row, column], outcomes.measures[row, column] = played

@@ -63,9 +63,9 @@ class Calls(Operators, ABC):
             return self._member(owner.owner, lineage[lineage.index(owner.cls) + 1 :], name)
         if isinstance(owner, Frozen) and name in owner.fields:
             return owner.fields[name]
-        if isinstance(owner, Reference) and type_of(owner) is not dict:
-            if name in getattr(owner.form, "fields", ()):
-                return self.read_field(owner, name)
+        is_record = isinstance(owner, Reference) and type_of(owner) is not dict
+        if is_record and name in getattr(owner.form, "fields", ()):
+            return self.read_field(owner, name)
         if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
             return getattr(owner, name)
         self._require_readable(owner)
@@ -135,9 +135,8 @@ class Calls(Operators, ABC):
             )
         if isinstance(function, types.MethodType):
             return self.call(function.__func__, owner, *arguments, **keywords)
-        if _is_pure(function) and is_constant((arguments, tuple(keywords.values()))):
-            if not any(map(callable, keywords.values())):
-                return self.fold(function, *arguments, **keywords)
+        if _is_pure(function) and is_constant(arguments) and not keywords:
+            return self.fold(function, *arguments)
         return self._call_plain(_stand_in(function) or function, arguments, keywords)
 
     def _call_plain(self, function: Any, arguments: Any, keywords: Any) -> Any:
@@ -148,9 +147,8 @@ class Calls(Operators, ABC):
             return self.inline(function, arguments, keywords)
         if isinstance(function, type):
             return self._construct(function, arguments, keywords)
-        if inner := getattr(function, "__wrapped__", None):  # cached, or given to numba
-            if has_source(inner):
-                return self.inline(inner, arguments, keywords)
+        if has_source(getattr(function, "__wrapped__", None)):  # cached, or given to numba
+            return self.inline(function.__wrapped__, arguments, keywords)
         if function is object.__init__:
             return None
         if isinstance(getattr(function, "__self__", None), str):
@@ -182,9 +180,9 @@ class Calls(Operators, ABC):
         if isinstance(made, Reference):
             self._constructing += (made.form,)
             for name in list(made.form.fields) if method == "__init__" else ():
-                if not hasattr(default := getattr(made.form.cls, name, len), "__get__"):
-                    if default is not len:
-                        self.write_field(made, name, default)
+                default = inspect.getattr_static(made.form.cls, name, _ABSENT)
+                if default is not _ABSENT and not hasattr(default, "__get__"):
+                    self.write_field(made, name, default)
         try:
             self.call(self.attribute(made, method), *arguments, **keywords)
         finally:

@@ -1,7 +1,7 @@
 """Why something does not compile, and where."""
 
 import linecache
-import os
+from pathlib import Path
 from typing import NamedTuple
 
 from aig.core.errors import AigError
@@ -13,7 +13,7 @@ class Place(NamedTuple):
 
     def __str__(self) -> str:
         source = linecache.getline(self.file, self.line).strip()
-        return f"{os.path.basename(self.file)}, line {self.line}" + (source and f" (`{source}`)")
+        return f"{Path(self.file).name}, line {self.line}" + (source and f" (`{source}`)")
 
 
 class CannotCompile(AigError):

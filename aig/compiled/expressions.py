@@ -87,7 +87,7 @@ class Expressions(Calls, ABC):
         frame = self.frame
         while frame and not is_users(frame.function.__module__):
             frame = frame.caller
-        return frame and Place(frame.function.__code__.co_filename, frame.line)  # type: ignore[no-any-return]
+        return frame and Place(frame.function.__code__.co_filename, frame.line)
 
     @contextlib.contextmanager
     def inside(self, frame: Frame) -> Iterator[None]:
@@ -151,7 +151,7 @@ class Expressions(Calls, ABC):
         for space in (function.__globals__, vars(builtins)):
             if name in space:
                 return space[name]
-        self.fail(f"`{name}` is not defined")
+        return self.fail(f"`{name}` is not defined")
 
     def on_NamedExpr(self, node: ast.NamedExpr) -> Any:
         self.assign(node.target, value := self.evaluate(node.value))
@@ -207,7 +207,7 @@ class Expressions(Calls, ABC):
         raise not_compiled("a set that is made in mid-match", "Use a list or a tuple.")
 
     def on_Dict(self, node: ast.Dict) -> Any:
-        fields = {}
+        fields: dict[Any, Any] = {}
         for key, value in zip(node.keys, node.values, strict=True):
             if key is None:
                 more = self.evaluate(value)
@@ -264,7 +264,7 @@ class Expressions(Calls, ABC):
         if function is super and not arguments:
             cls = self.evaluate(ast.copy_location(ast.Name("__class__"), node))
             return Super(cls, self.frame.first_argument)
-        keywords = {}
+        keywords: dict[str, Any] = {}
         for keyword in node.keywords:
             value = self.evaluate(keyword.value)
             names = [keyword.arg] if keyword.arg else self.keys(value)

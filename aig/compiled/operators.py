@@ -24,6 +24,7 @@ from aig.compiled.values import (
 )
 
 _ORDERS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_COPIED = Frozen | Reference | tuple
 _LIBRARY = {"floordiv": sums.floor_divide, "mod": sums.modulo}
 
 
@@ -163,11 +164,9 @@ class Operators(Containers, ABC):
         if isinstance(left, Reference) and isinstance(right, Reference):
             is_same = Number(bool, self.builder.icmp_unsigned("==", left.address, right.address))
             return left.form is right.form and is_same
-        if left is not right and type_of(left) is type_of(right):
-            if isinstance(left, Frozen | Reference | tuple) or isinstance(
-                right, Frozen | Reference
-            ):
-                raise not_compiled(f"`is` on a {type_of(left).__name__}", "Use `==`.")
+        is_copy = isinstance(left, _COPIED) or isinstance(right, _COPIED)
+        if is_copy and left is not right and type_of(left) is type_of(right):
+            raise not_compiled(f"`is` on a {type_of(left).__name__}", "Use `==`.")
         return left is right
 
     def _among_options(self, test: Any, left: Any, right: Any) -> Any:

@@ -56,13 +56,11 @@ def _primitive(*originals: Any) -> Callable[[Callable[..., Any]], Callable[..., 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(function)
         def by_cases(code: Operators, *given: Any, **keywords: Any) -> Any:
-            for index, value in enumerate(given):
-                if isinstance(value, Either):
-                    before, after = given[:index], given[index + 1 :]
-                    return code.cases(
-                        value, lambda v: by_cases(code, *before, v, *after, **keywords)
-                    )  # noqa: B023
-            return function(code, *given, **keywords)
+            at = next((i for i, value in enumerate(given) if isinstance(value, Either)), None)
+            if at is None:
+                return function(code, *given, **keywords)
+            before, after = given[:at], given[at + 1 :]
+            return code.cases(given[at], lambda it: by_cases(code, *before, it, *after, **keywords))
 
         PRIMITIVES.update(dict.fromkeys(originals, by_cases))
         return by_cases

@@ -54,7 +54,7 @@ def _parse(source: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.Lamb
     found: dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]] = {}
     for node in _walk(source):
         if isinstance(node, ast.FunctionDef):
-            first = min(each.lineno for each in (node, *node.decorator_list))
+            first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
             found.setdefault((node.name, first), []).append(node)
         elif isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(node)

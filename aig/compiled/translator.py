@@ -164,9 +164,7 @@ class Translator(Expressions):
                 self.fail("lengths differ")
             items[rest] = [self.new_list(items[rest])]
         for target, item in zip(targets, items, strict=True):
-            self.assign(
-                getattr(target, "value", None) if type(target) is ast.Starred else target, item
-            )
+            self.assign(target.value if isinstance(target, ast.Starred) else target, item)
 
     def on_Assign(self, node: ast.Assign) -> None:
         value = self.evaluate(node.value)
@@ -179,15 +177,16 @@ class Translator(Expressions):
 
     def on_AugAssign(self, node: ast.AugAssign) -> None:
         target, name = node.target, OPERATORS[type(node.op)]
+        where: Any
         read: Any
         write: Any
         if isinstance(target, ast.Name):
             where, read, write = (target,), self.evaluate, self.assign
         elif isinstance(target, ast.Attribute):
-            where = self.evaluate(target.value), target.attr  # type: ignore[assignment]
+            where = self.evaluate(target.value), target.attr
             read, write = self.attribute, self.set_attribute
         else:
-            where = self.evaluate_all([target.value, target.slice])  # type: ignore[assignment]
+            where = self.evaluate_all([target.value, target.slice])
             read, write = self.get_item, self.set_item
         before, operand = read(*where), self.evaluate(node.value)
 

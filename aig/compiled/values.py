@@ -184,7 +184,7 @@ def fields_of(thing: Any) -> dict[Any, Any]:
     if isinstance(thing, random.Random):
         _, (*words, index), spare = thing.getstate()
         return {"words": words, "index": index, "gauss_next": spare}
-    declared = field_names(type(thing)) or getattr(thing, "__slots__", ())
+    declared: Any = field_names(type(thing)) or getattr(thing, "__slots__", ())
     found = {name: getattr(thing, name) for name in declared if hasattr(thing, name)}
     return found | getattr(thing, "__dict__", {})
 

@@ -8,7 +8,7 @@ from aig.compiled.library import remember, stands_for
 from aig.compiled.values import UNBOUND
 from aig.core.commands import Choice, Ranges
 from aig.core.events import ObservationTarget
-from aig.core.game import overrides
+from aig.core.game import AnyGame, overrides
 from aig.core.learning import Encoding
 from aig.core.view import StateView
 
@@ -48,7 +48,7 @@ class Seat:
 class Rules:
     """What is constant in a match. The rival is an encoding, an agent's class, or None."""
 
-    def __init__(self, game, encoding, rival, token):
+    def __init__(self, game: AnyGame, encoding: Encoding, rival: object, token: object) -> None:
         self.game, self.encoding, self.rival, self.token = game, encoding, rival, token
         self.rival_is_network = isinstance(rival, Encoding)
         self.takes_turns = overrides(type(game), "acting_seats")

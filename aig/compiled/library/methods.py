@@ -103,7 +103,7 @@ def count_(items, wanted):
 
 @stands_for(dict.get)
 def get(mapping, key, default=None):
-    return mapping[key] if key in mapping else default
+    return mapping[key] if key in mapping else default  # noqa: SIM401
 
 
 @stands_for(dict.keys)

@@ -179,10 +179,7 @@ def next_(items, default=MISSING):
 
 @stands_for(any)
 def any_(items):
-    for item in items:
-        if item:
-            return True
-    return False
+    return next((True for item in items if item), False)
 
 
 @stands_for(all)
