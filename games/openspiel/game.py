@@ -127,7 +127,8 @@ class OpenSpiel(Game[Position, OpenSpielView, int]):
         return float(position.state.returns()[seat])
 
     def sketch(self, position: Position) -> str:
-        return str(position.state)
+        """Chess and its kin draw their board only in `debug_string`."""
+        return str(getattr(position.state, "debug_string", position.state.to_string)())
 
     def _tensor(self, state: Any, seat: int) -> Any:
         if self._kind.provides_observation_tensor:

@@ -141,6 +141,11 @@ def test_an_agent_looks_ahead_where_nothing_is_hidden():
     assert str(view.openspiel_state()) == "xx.\noo.\n..."
 
 
+def test_chess_is_drawn_as_a_board():
+    chess = load("chess")
+    assert "| R | N | B | Q | K |" in chess.sketch(chess.start(2, None))
+
+
 def test_an_illegal_action_forfeits():
     result = seated(load("tic_tac_toe"), Script(0), Script(0), on_fault="forfeit").run_game()
     assert (result.winner, result.players[1].fault) == (0, "illegal")
