@@ -47,6 +47,7 @@ def grade(
     limits: Limits = DEFAULT_LIMITS,
     seats: int | None = None,
     move_time: float | None = None,
+    anonymous: bool | None = None,
     sandbox: bool | None = None,
     allow_read: Iterable[StrPath] = (),
     on_progress: Progress = lambda done, total: None,
@@ -77,7 +78,7 @@ def grade(
             game, field, settings, limits, folder, jobs, scheduler, opponents
         ) as competition:
             competition.play(competition.store.schedule(), on_progress)
-            table = competition.publish()
+            table = competition.publish(anonymous)
             _warn_of_staff_faults(table, opponents)
             lines = {each.name: each for each in table.standings}
             found = [grade_of(it, lines[it.name], table, opponents, pass_mark) for it in students]

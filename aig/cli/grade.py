@@ -11,12 +11,14 @@ from aig.cli import options
 from aig.cli.terminal import (
     note,
     note_choice_of_seats,
+    note_folder,
     note_skipped,
     progress_bar,
     say,
     say_json,
     say_table,
 )
+from aig.cli.tournament import Anonymous
 from aig.core.text import plural, printable
 from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
@@ -41,6 +43,7 @@ def grade(
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
+    anonymous: Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,
@@ -74,6 +77,7 @@ def grade(
             scheduler=scheduler,
             limits=Limits(load_time, clock, increment, memory, move_time),
             seats=seats,
+            anonymous=anonymous,
             sandbox=sandbox,
             allow_read=allow_read or (),
             on_progress=bar,
@@ -83,10 +87,9 @@ def grade(
         say_json(grades.to_json())
     else:
         _show(grades)
-    sys.stdout.flush()
-    students, played = plural(len(grades.students), "student"), f"{grades.played:,}"
-    note(f"\n{students}, and {played} of {plural(grades.matches, 'match', 'matches')} played now.")
-    note(f"grades.csv and each student's page, in feedback/, are in {grades.folder}")
+    matches = plural(grades.matches, "match", "matches")
+    note_folder(grades.folder, f"{grades.played:,} of {matches} were played in this run. ")
+    note("The marks are in grades.csv there, and a page for each student is in feedback/.")
 
 
 def _show(grades: "Grades") -> None:

@@ -36,7 +36,7 @@ def run(download, **options):
 @pytest.fixture(scope="module")
 def grades(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    return run(write_zip(folder / "class.zip", CLASS), out=folder / "marks")
+    return run(write_zip(folder / "class.zip", CLASS), out=folder / "marks", anonymous=True)
 
 
 def test_every_student_has_a_row(grades):
@@ -73,6 +73,12 @@ def test_a_page_shows_its_student_and_no_other(grades):
     for name, page in pages.items():
         assert [other for other in pages if other.lstrip("=") in page] == [name]
         assert "aig-download" not in page
+
+
+def test_the_report_can_be_anonymous(grades):
+    report = (grades.folder / "report.html").read_text("utf-8")
+    assert "tracker" in report
+    assert not [each.name for each in grades.students if each.name.lstrip("=") in report]
 
 
 @pytest.mark.slow
