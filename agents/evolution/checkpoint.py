@@ -25,6 +25,7 @@ _FACTS = {
     "options": dict,
     "seed": int,
     "settings": dict,
+    "ends": list,
 }
 _ARRAYS = ("hall", "hall_fitness", "contenders", "mirror")
 _OPTIMISER, _LEAGUE = "optimiser/", "league/"
@@ -50,6 +51,8 @@ class Checkpoint:
     options: dict[str, Any]
     seed: int
     settings: dict[str, Any]
+    ends: list[int]
+    """How many inputs and outputs its networks have. Empty in a checkpoint of version 1."""
     optimiser: dict[str, NDArray[Any]]
     hall: Floats
     """The best genomes on the validation matches, best first."""
@@ -83,6 +86,7 @@ class Checkpoint:
                 league, arrays["mirror"] = League.unrated(arrays["past_champions"]), np.zeros(0)
             else:
                 league = League(**_under(_LEAGUE, arrays))
+            facts.setdefault("ends", [])
             if not all(isinstance(facts[name], kind) for name, kind in _FACTS.items()):
                 raise TypeError
             return cls(

@@ -16,7 +16,8 @@ from aig.agents.evolution.optimisers.scores import Floats
 from aig.agents.evolution.rivals import compiled_form
 from aig.agents.neural import Genome, Network
 from aig.agents.neural.compiled import Team, play_batches
-from aig.agents.neural.genome import find_encoding
+from aig.agents.neural.genome import find_encoding, network_of
+from aig.agents.neural.graph import Graph, Topology
 from aig.compiled import CannotCompile
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture, Encoding
@@ -37,8 +38,8 @@ class Contest:
     """Genomes of one kind in a game's scenarios. All that it holds can travel to a worker."""
 
     scenarios: Sequence[AnyGame]
-    encoding: str
-    architecture: Architecture
+    encoding: str | Encoding
+    architecture: Architecture | Topology
     compilation: Compilation = attrs.field(factory=Compilation, repr=False)
 
     def genome(self, weights: Floats, origin: dict[str, Any] | None = None) -> Genome:
@@ -50,8 +51,8 @@ class Contest:
         return find_encoding(type(self.scenarios[0]), self.encoding)
 
     @property
-    def network(self) -> Network:
-        return Network.of(self._encoding, self.architecture)
+    def network(self) -> Network | Graph:
+        return network_of(self._encoding, self.architecture)
 
     @functools.cached_property
     def measures(self) -> tuple[str, ...]:

@@ -69,7 +69,7 @@ class Evolution:
         self.scorer = Scorer(game, settings, run.seed, workforce)
         self.contest, self.schedule = self.scorer.contest, self.scorer.schedule
         with blaming("optimiser", settings.optimiser):
-            self.optimiser = settings.optimiser_type(settings, self.contest.network.size)
+            self.optimiser = settings.make_optimiser(self.contest.network)
         self.optimiser.state = run.optimiser
 
         self.opponents: list[Sequence[Rival]] = [
@@ -168,7 +168,7 @@ class Evolution:
 
     def random_rival(self) -> Rival:
         """A genome that has learnt nothing, which is self-play's first opponent."""
-        genes = self._rng("stand-in").uniform(-1, 1, self.optimiser.genes)
+        genes = self.optimiser.random_genome(self._rng("stand-in"))
         return self.scorer.as_rival(genes, "a random genome")
 
     def _validate(self, contenders: Floats) -> Verdict:

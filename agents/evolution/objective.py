@@ -13,7 +13,6 @@ from aig.agents.evolution.contest import Contest, Outcomes
 from aig.agents.evolution.optimisers.scores import Floats, Scores
 from aig.agents.evolution.settings import DEFAULT, Settings
 from aig.agents.evolution.user_code import find_function
-from aig.agents.neural import Brain
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
 from aig.core.learning import Drill
@@ -87,7 +86,7 @@ def score_drills(contest: Contest, genomes: Floats, drills: Sequence[Drill]) -> 
     questions = [(encoding.encode(drill.sight), drill) for drill in drills]
     points = np.zeros((len(genomes), len(drills)))
     for row, weights in enumerate(genomes.tolist()):
-        brain = Brain(network, weights)
+        brain = network.brain(weights)
         for column, (inputs, drill) in enumerate(questions):
             brain.forget()
             points[row, column] = encoding.decode(brain(inputs), drill.sight) in drill.answers

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from aig.agents.evolution.checkpoint import FILE_NAME, MAX_BYTES, Checkpoint
-from aig.agents.evolution.founders import describe, load_founders
+from aig.agents.evolution.founders import load_founders, rows_for
 from aig.agents.evolution.league import League
+from aig.agents.evolution.scorer import contest_of
 from aig.agents.evolution.settings import (
+    NEAT,
     SELF,
     SHAPE,
     Settings,
@@ -19,9 +21,9 @@ from aig.agents.evolution.settings import (
     differing,
     shape_of,
 )
-from aig.agents.evolution.user_code import names_file
-from aig.agents.neural import Genome, Network
-from aig.agents.neural.genome import find_encoding
+from aig.agents.neural import Genome
+from aig.agents.neural.genome import choose_encoding
+from aig.agents.neural.own_encoding import names_file
 from aig.core.errors import AigError
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
@@ -47,11 +49,10 @@ def open_run(
         raise AigError(
             f"{folder} has a champion.json but no {FILE_NAME} to resume from. Choose another --out."
         )
-    founders = load_founders(start, game)
+    founders = load_founders(start, game, given.get("encoding"))
     settings = choose_settings(game, preset, shape_of(founders[0]) if founders else {}, given)
-    if founders and (changes := differing(shape_of(founders[0]), settings, SHAPE)):
-        raise AigError(f"The starting genomes have {describe(founders[0])}: not {changes}.")
-    genes = Network.of(find_encoding(type(game), settings.encoding), settings.architecture).size
+    network = contest_of([game], settings).network
+    genes = network.size
     _require_room(settings.population, genes)
     nobody = np.zeros((0, genes))
     run = Checkpoint(
@@ -60,7 +61,8 @@ def open_run(
         options=as_stored(game.portable_options()),
         seed=seed or 0,
         settings=settings.to_json(),
-        optimiser={"founders": np.array([each.weights for each in founders]).reshape(-1, genes)},
+        ends=[network.inputs, network.outputs],
+        optimiser={"founders": rows_for(founders, game, settings) if founders else nobody},
         hall=nobody,
         hall_fitness=np.zeros(0),
         contenders=nobody,
@@ -133,10 +135,19 @@ def _resume(
             )
 
     settings = choose_settings(game, preset, run.settings, given)
-    if changes := differing(run.settings, settings, SHAPE):
+    if (run.settings.get("optimiser") == NEAT) != (settings.optimiser == NEAT):
+        raise AigError(f"{folder} cannot change to or from NEAT. Choose another --out.")
+    shape = ("encoding", "recurrent") if settings.optimiser == NEAT else SHAPE
+    if changes := differing(run.settings, settings, shape):
         raise AigError(
             f"{folder} is a run of another network, so it cannot have {changes}."
             " Choose another --out."
+        )
+    encoding = choose_encoding(type(game), settings.encoding)
+    if run.ends not in ([], [len(encoding.inputs), len(encoding.outputs)]):
+        raise AigError(
+            f"{folder} is a run with {run.ends[0]} inputs and {run.ends[1]} outputs, which"
+            f" {settings.encoding} no longer has. Choose another --out."
         )
     _require_room(settings.population, run.hall.shape[1])
     changes = differing(run.settings, settings, run.settings)

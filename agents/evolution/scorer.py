@@ -12,13 +12,21 @@ from aig.agents.evolution.optimisers import Scores
 from aig.agents.evolution.rivals import Rival, genome_entrant
 from aig.agents.evolution.settings import SELF, Settings
 from aig.agents.evolution.workforce import Workforce
+from aig.agents.neural.own_encoding import OwnEncoding, names_file
 from aig.agents.neural.rows import Floats
 from aig.core.game import AnyGame
 
 
+def contest_of(scenarios: Sequence[AnyGame], settings: Settings) -> Contest:
+    """One of the game's encodings travels to workers as its name, and the user's as its source."""
+    name = settings.encoding
+    encoding = OwnEncoding.load(name) if names_file(name) else name
+    return Contest(scenarios, encoding, settings.architecture)
+
+
 class Scorer:
     def __init__(self, game: AnyGame, settings: Settings, seed: int, workforce: Workforce) -> None:
-        self.contest = Contest(game.scenarios(), settings.encoding, settings.architecture)
+        self.contest = contest_of(game.scenarios(), settings)
         self.schedule = Schedule(self.contest.scenarios, seed)
         self.objective = Objective(self.contest, settings)
         self.drills = find_drills(game, settings.drills) if settings.drills else None

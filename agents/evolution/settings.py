@@ -10,8 +10,13 @@ import attrs
 
 from aig.agents.evolution.optimisers import OPTIMISERS, Optimiser, Tuning
 from aig.agents.evolution.optimisers.base import Part
+from aig.agents.evolution.optimisers.neat import Neat, NeatTuning
+from aig.agents.evolution.optimisers.neat.tuning import read_neat_settings
 from aig.agents.evolution.user_code import find_code
-from aig.agents.neural.genome import Genome, find_encoding
+from aig.agents.neural.genome import Genome, choose_encoding
+from aig.agents.neural.graph import Graph, Topology
+from aig.agents.neural.network import Network
+from aig.agents.neural.own_encoding import OwnEncoding, names_file
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture
@@ -21,6 +26,7 @@ SELF = "self"
 """The opponent that stands for the run's own earlier champions."""
 DEFAULT = "default"
 """The fitness that the game itself measures."""
+NEAT = "neat"
 
 SHAPE = ("encoding", *attrs.fields_dict(Architecture))
 """The settings that a run's genomes depend on, and which therefore cannot change."""
@@ -35,6 +41,7 @@ OBJECTIVE = (
     "validation",
 )
 """The settings on which scores depend."""
+_NOT_FOR_NEAT = {"hidden", "bias", *attrs.fields_dict(Tuning)} - {"population", "restart_after"}
 
 
 def _several(value: Any) -> tuple[Any, ...]:
@@ -72,6 +79,8 @@ class Settings(Tuning):
     """The game's drills to train on, instead of matches."""
     validation: int = 100
     """About how many matches choose the champion."""
+    neat: Mapping[str, Any] = attrs.field(factory=dict)
+    """Those of NEAT's settings that are not at their defaults."""
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -85,17 +94,27 @@ class Settings(Tuning):
             require_between(f"The width of a niche of {name}", width, 1e-9, 10**9)
 
     @property
-    def architecture(self) -> Architecture:
+    def architecture(self) -> Architecture | Topology:
+        if self.optimiser == NEAT:
+            return Topology(recurrent=self.recurrent)
         return Architecture(**{name: getattr(self, name) for name in SHAPE[1:]})
 
     @property
     def optimiser_type(self) -> type[Optimiser]:
+        if self.optimiser == NEAT:
+            return Neat
         if isinstance(self.optimiser, str) and self.optimiser in OPTIMISERS:
             return OPTIMISERS[self.optimiser]
-        found = find_code("optimiser", self.optimiser, OPTIMISERS)
+        found = find_code("optimiser", self.optimiser, [*OPTIMISERS, NEAT])
         if not (isinstance(found, type) and issubclass(found, Optimiser)):
             raise AigError(f"The optimiser {self.optimiser} is not a subclass of Optimiser.")
         return found
+
+    def make_optimiser(self, network: Network | Graph) -> Optimiser:
+        if isinstance(network, Graph):
+            neat = NeatTuning.of(self.neat)
+            return Neat(self, network, neat, self.activation, self.output_activation)
+        return self.optimiser_type(self, network.size)
 
     def to_json(self) -> dict[str, Any]:
         return {name: _plain(value) for name, value in attrs.asdict(self, recurse=False).items()}
@@ -120,11 +139,18 @@ def as_stored(data: Mapping[str, Any]) -> dict[str, Any]:
 def differing(before: Mapping[str, Any], settings: Settings, names: Iterable[str]) -> str:
     """Those of the named settings that are not as before, in words."""
     old, new = as_stored(before), as_stored(settings.to_json())
-    return ", ".join(f"{name}={new[name]}" for name in names if new[name] != old[name])
+    return ", ".join(
+        f"{name}={new[name]}" for name in names if new[name] != old.get(name, new[name])
+    )
 
 
 def shape_of(genome: Genome) -> dict[str, Any]:
-    return {"encoding": genome.encoding.name, **attrs.asdict(genome.architecture)}
+    """The settings that a run must have to start from this genome. None of them names code."""
+    shape = attrs.asdict(genome.architecture)
+    if isinstance(genome.architecture, Topology):
+        shape["optimiser"] = NEAT
+    is_own = isinstance(genome.encoding, OwnEncoding)
+    return shape if is_own else {"encoding": genome.encoding.name, **shape}
 
 
 def choose_settings(
@@ -142,15 +168,27 @@ def choose_settings(
     if game.seats > 2:
         raise AigError(f"Evolution is for one or two seats, and {game.name} has {game.seats}.")
     opponents = (game.opponent or SELF,) if game.seats > 1 else ()
-    chosen: dict[str, Any] = {"opponents": opponents, **_defaults_of(game, None)}
-    for layer in (game.training().defaults, inherited, *presets, given):
+    layers = [game.training().defaults, inherited, *presets, _with_neat_read(given)]
+    # A game needs no encodings if the user brings one. Inherited genomes have that one too.
+    first = {**inherited, **given}.get("encoding")
+    first = first if names_file(first) else None
+    if first and "encoding" not in inherited:
+        layers[1] = {"encoding": first, **inherited}
+    chosen: dict[str, Any] = {"opponents": opponents, **_defaults_of(game, first)}
+    for layer in layers:
         for name in layer.keys() - names:
             raise unknown("setting", name, names)
         if layer.get("encoding", chosen["encoding"]) != chosen["encoding"]:
             chosen |= _defaults_of(game, layer["encoding"])
-        chosen |= layer
+        chosen |= {**layer, "neat": {**chosen.get("neat", {}), **layer.get("neat", {})}}
     settings = Settings(**chosen)
-    if objection := find_encoding(type(game), settings.encoding).objection(game):
+    if given.get("neat") and settings.optimiser != NEAT:
+        raise AigError("NEAT's settings need --optimiser neat.")
+    if settings.optimiser == NEAT and (idle := sorted(given.keys() & _NOT_FOR_NEAT)):
+        logging.getLogger("aig").warning(
+            "NEAT makes no use of %s. Its own settings are given with --neat.", " or ".join(idle)
+        )
+    if objection := choose_encoding(type(game), settings.encoding).objection(game):
         raise AigError(objection)
     if "elites" in given and settings.elites > settings.population:
         raise AigError(
@@ -188,6 +226,17 @@ def _presets(game: AnyGame, names: str | None) -> list[Mapping[str, Any]]:
     return [offered[name] for name in wanted]
 
 
-def _defaults_of(game: AnyGame, encoding_name: str | None) -> dict[str, Any]:
-    encoding = find_encoding(type(game), encoding_name)
-    return {"encoding": encoding.name, **attrs.asdict(encoding.architecture)}
+def _with_neat_read(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A configuration file also sets the population and `recurrent`, unless those are given too."""
+    read = read_neat_settings(given.get("neat", ()))
+    return {**read, **given, "neat": read["neat"]}
+
+
+def _defaults_of(game: AnyGame, name: object) -> dict[str, Any]:
+    if not isinstance(name, str | None):
+        raise AigError(
+            "encoding must be the name of one of the game's, or FILE.py:NAME. A genome has to find"
+            " its encoding again, so put yours in a file."
+        )
+    encoding = choose_encoding(type(game), name)
+    return {"encoding": name or encoding.name, **attrs.asdict(encoding.architecture)}

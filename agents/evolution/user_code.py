@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from aig.agents.neural.own_encoding import names_file
 from aig.core.errors import AigError, unknown
 from aig.core.files import read_bytes
 from aig.usercode.loader import blaming_the_user, load, search_path, split_name, users_error
 from aig.usercode.source import Source
 
 Function = Callable[..., Any]
-
-
-def names_file(spec: object) -> bool:
-    """Whether `spec` is `file.py` or `file.py:name`."""
-    return split_name(str(spec))[0].lower().endswith(".py")
 
 
 def find_code(kind: str, spec: object, supplied: Iterable[str] = ()) -> Function:

@@ -3,6 +3,16 @@
 from aig.agents.neural.agent import NeuralAgent
 from aig.agents.neural.files import load_genome, load_genomes
 from aig.agents.neural.genome import Genome
+from aig.agents.neural.graph import Graph, Topology
 from aig.agents.neural.network import Brain, Network
 
-__all__ = ["Brain", "Genome", "Network", "NeuralAgent", "load_genome", "load_genomes"]
+__all__ = [
+    "Brain",
+    "Genome",
+    "Graph",
+    "Network",
+    "NeuralAgent",
+    "Topology",
+    "load_genome",
+    "load_genomes",
+]

@@ -27,6 +27,10 @@ def sine(total: float) -> float:
     return math.sin(total)
 
 
+def sigmoid(total: float) -> float:
+    return 1.0 / (1.0 + math.exp(-min(max(total, -60.0), 60.0)))
+
+
 def two_places(total: float) -> float:
     """Rounds halves away from zero."""
     return math.copysign(math.floor(abs(total) * 100.0 + 0.5) / 100.0, total)
@@ -42,4 +46,5 @@ ACTIVATIONS: dict[str, Callable[[float], float]] = {
     "relu": relu,
     "sine": sine,
     SINE_PER_CONNECTION: two_places,
+    "sigmoid": sigmoid,
 }

@@ -5,12 +5,11 @@ from typing import Any, ClassVar
 
 from aig.agents.neural.files import AnyGameOrType, is_genome_file, is_marked_as_genome, load_genome
 from aig.agents.neural.genome import Genome
-from aig.agents.neural.network import Brain
+from aig.agents.neural.own_encoding import OwnEncoding
 from aig.core.agent import Agent
 from aig.core.errors import AigError, NotAnAgent
 from aig.core.files import StrPath
 from aig.core.fingerprints import fingerprint
-from aig.core.game import AnyGame
 from aig.core.view import StateView
 
 
@@ -18,9 +17,11 @@ class NeuralAgent(Agent[Any]):
     """Plays by a genome. Each genome gets a subclass, so that it is an entrant like any other."""
 
     genome: ClassVar[Genome]
+    holds_code: ClassVar[bool] = False
+    """Whether the genome brings its own encoding, and so must be isolated as a submission is."""
 
     def __init__(self) -> None:
-        self._brain = Brain(self.genome.network, self.genome.weights)
+        self.brain = self.genome.brain()
 
     @staticmethod
     def load(path: StrPath, game: AnyGameOrType | None = None) -> "NeuralAgent":
@@ -29,21 +30,22 @@ class NeuralAgent(Agent[Any]):
 
     @staticmethod
     def class_for(genome: Genome, name: str = "genome") -> "type[NeuralAgent]":
-        about = f"An evolved {genome.network} network."
+        about = f"An evolved {genome.describe()} network."
         members: dict[str, Any] = {
             "genome": genome,
             "game_type": genome.game_type,
+            "holds_code": isinstance(genome.encoding, OwnEncoding),
             "__doc__": about,
         }
         members["_data_fingerprint"] = lambda: fingerprint(genome.to_json() | {"origin": None})
         return type(name, (NeuralAgent,), {**members, "__module__": __name__})
 
     def on_start(self, state_view: StateView[Any]) -> None:
-        self._brain.forget()
+        self.brain.forget()
 
     def decide(self, state_view: StateView[Any], dt: float) -> Any:
         encoding, sight = self.genome.encoding, state_view.sight
-        return encoding.decode(self._brain(encoding.encode(sight)), sight)
+        return encoding.decode(self.brain(encoding.encode(sight)), sight)
 
 
 def plain_genome(agent_type: type | None) -> Genome | None:
@@ -54,7 +56,7 @@ def plain_genome(agent_type: type | None) -> Genome | None:
     return vars(agent_type).get("genome") if is_plain else None
 
 
-def read_genome_agent(path: Path, game: AnyGame) -> type[NeuralAgent] | None:
+def read_genome_agent(path: Path, game: AnyGameOrType) -> type[NeuralAgent] | None:
     """The registry's reader for genome files."""
     if not is_genome_file(path):
         return None

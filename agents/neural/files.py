@@ -1,5 +1,6 @@
 """Reading genomes from every kind of file that holds them."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any
 
 import attrs
 
-from aig.agents.neural.genome import Genome, checked_weights
+from aig.agents.neural.genome import Genome, checked_weights, find_encoding
+from aig.agents.neural.graph import weights_of
+from aig.agents.neural.graph_files import Export, is_export, read_export
 from aig.agents.neural.lists import NPY_MAGIC, looks_numeric, read_npy, readings
 from aig.agents.neural.network import Network
 from aig.core.errors import AigError, about
@@ -79,6 +82,15 @@ def is_marked_as_genome(path: Path) -> bool:
     return '"aig-genome"' in decode_text(_start_of(path))
 
 
+def is_marked_as_export(path: Path) -> bool:
+    """Whether a file is meant as one of neat-python's networks."""
+    if path.suffix.lower() == ".json":
+        with contextlib.suppress(AigError):
+            text = read_text(path, "network")
+            return '"network_type"' in text and '"format_version"' in text
+    return False
+
+
 def _start_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
@@ -91,7 +103,40 @@ def _genome(data: Any, game_type: type[AnyGame] | None, source: StrPath) -> Geno
     if isinstance(data, list):
         with about(source):
             return _classic_genome([data], game_type)
+    if is_export(data):
+        with about(source):
+            return _exported_genome(read_export(data), game_type)
     return Genome.from_json(data, game_type, source)
+
+
+def _exported_genome(export: Export, game_type: type[AnyGame] | None) -> Genome:
+    """neat-python's network, with the encoding that it names or else the only one of its size."""
+    game, name = export.metadata.get("game"), export.metadata.get("encoding")
+    if game_type and game not in (None, game_type.name):
+        raise AigError(f"It is a network for {game!r}, not for {game_type.name}.")
+    if game_type or game:
+        games = [game_type or find_game(str(game))]
+        named = find_encoding(games[0], None if name is None else str(name))
+        offered = [(games[0], each) for each in (games[0].encodings if name is None else [named])]
+    else:
+        games = list(map(find_game, game_names()))
+        offered = [(g, each) for g in games for each in g.encodings if name in (None, each.name)]
+    sizes = [(len(each.inputs), len(each.outputs)) for _, each in offered]
+    ends = export.inputs, export.outputs
+    fitting = [pair for pair, size in zip(offered, sizes, strict=True) if size == ends]
+    if not fitting:
+        wanted = " or ".join(
+            f"{inputs} and {outputs} ({each.name})"
+            for (_, each), (inputs, outputs) in zip(offered, sizes, strict=True)
+        )
+        whose = " or ".join(each.name for each in games)
+        raise AigError(
+            f"It has {ends[0]} inputs and {ends[1]} outputs, but {whose} needs {wanted}."
+        )
+    if len(fitting) > 1:
+        names = " and ".join(each.name for _, each in fitting)
+        raise AigError(f"It fits both {names}: export it with metadata={{'encoding': NAME}}.")
+    return Genome(*fitting[0], export.topology, weights_of(export.genes))
 
 
 def _classics(
@@ -116,7 +161,7 @@ def _classic_genome(readings: Sequence[list[Any]], game_type: type[AnyGame] | No
     if len(fits) == 1:
         return fits[0]
     if fits:
-        options = " or ".join(f"{each.network} for {each.game_type.name}" for each in fits)
+        options = " or ".join(f"{each.describe()} for {each.game_type.name}" for each in fits)
         raise AigError(f"Its numbers are ambiguous: they could be a network of {options}.")
     count = len(readings[0])
     for game, _, _, network in _classics(None) if game_type else ():

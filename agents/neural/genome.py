@@ -7,27 +7,24 @@ from typing import Any, Self
 
 import attrs
 
-from aig.agents.neural.network import Network
+from aig.agents.neural.blueprint import AnyBrain
+from aig.agents.neural.graph import Graph, Topology, weights_of
+from aig.agents.neural.graph_files import read_genes
+from aig.agents.neural.network import MAX_WEIGHT, Network
+from aig.agents.neural.own_encoding import OwnEncoding, names_file
 from aig.core.errors import AigError, about, unknown
 from aig.core.files import StrPath, check_header, header, write_atomically
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture, Encoding
 from aig.core.registry import find_game
 
-FORMAT = 1
-MAX_WEIGHT = 1e12
+FORMAT = 2
+"""Version 2 added grown networks and own encodings. Other genomes are still written as version 1,
+since stored results know them by their JSON."""
 
-_FIELDS = {
-    "game": str,
-    "rules_version": int,
-    "encoding": str,
-    "shape": list,
-    "activation": str,
-    "output_activation": str,
-    "bias": bool,
-    "recurrent": bool,
-    "weights": list,
-}
+_FIELDS = {"game": str, "rules_version": int, "shape": list, "recurrent": bool}
+_DENSE_FIELDS = {"activation": str, "output_activation": str, "bias": bool, "weights": list}
+_GROWN_FIELDS = {"nodes": list, "connections": list}
 
 
 def checked_weights(numbers: Iterable[Any]) -> tuple[float, ...]:
@@ -42,10 +39,15 @@ def checked_weights(numbers: Iterable[Any]) -> tuple[float, ...]:
     return tuple(weights)
 
 
-def find_encoding(game_type: type[AnyGame], name: str | None = None) -> Encoding:
+def find_encoding(game_type: type[AnyGame], name: str | Encoding | None = None) -> Encoding:
     """One of a game's encodings: by default, its first."""
+    if isinstance(name, Encoding):
+        return name
     if not game_type.encodings:
-        raise AigError(f"{game_type.name} has no `encodings`, so no network can play it.")
+        raise AigError(
+            f"{game_type.name} has no `encodings`, so no network can play it."
+            " Give it one, or evolve with --encoding FILE.py:NAME."
+        )
     by_name = {encoding.name: encoding for encoding in game_type.encodings}
     family, _, size = (name or "").rpartition("-")
     sized = by_name[family].sized if family in by_name and name not in by_name else None
@@ -56,38 +58,81 @@ def find_encoding(game_type: type[AnyGame], name: str | None = None) -> Encoding
     return game_type.encodings[0] if name is None else by_name[name]
 
 
+def choose_encoding(game_type: type[AnyGame], name: str | None = None) -> Encoding:
+    """As `find_encoding`, for a name that the user has given: it may be `FILE.py:NAME`."""
+    return OwnEncoding.load(name) if name and names_file(name) else find_encoding(game_type, name)
+
+
+def network_of(encoding: Encoding, architecture: Architecture | Topology) -> Network | Graph:
+    if isinstance(architecture, Topology):
+        return Graph(len(encoding.inputs), len(encoding.outputs), architecture)
+    return Network.of(encoding, architecture)
+
+
 @attrs.frozen
 class Genome:
     game_type: type[AnyGame]
     encoding: Encoding = attrs.field(eq=lambda encoding: encoding.name, repr=lambda e: repr(e.name))
-    architecture: Architecture
+    architecture: Architecture | Topology
     weights: tuple[float, ...] = attrs.field(converter=checked_weights, repr=reprlib.repr)
+    """For a network that NEAT has grown, these are its genes: `network.nodes` reads them."""
     origin: Mapping[str, Any] = attrs.field(factory=dict, eq=False, repr=False)
     """Where it came from: the settings, seed and score of its run."""
 
     def __attrs_post_init__(self) -> None:
-        network = self.network
-        if len(self.weights) != network.size:
-            raise AigError(
-                f"A {network} network needs {network.size} weights, not {len(self.weights)}."
-            )
+        object.__setattr__(self, "weights", self.network.checked(self.weights))
+
+    @classmethod
+    def from_layers(
+        cls,
+        game: AnyGame | type[AnyGame],
+        layers: Iterable[Any],
+        *,
+        encoding: str | None = None,
+        activation: str = "tanh",
+        output_activation: str = "linear",
+    ) -> Self:
+        """A genome from (weights, biases) pairs, or from layers that have a `weight` and a `bias`.
+
+        As in PyTorch, the weights have a row for each neuron, and the biases may be None.
+        """
+        from aig.agents.neural.layers import read_layers  # which needs numpy
+
+        game_type = game if isinstance(game, type) else type(game)
+        found = choose_encoding(game_type, encoding)
+        hidden, weights = read_layers(layers, len(found.inputs), len(found.outputs))
+        plan = Architecture(
+            hidden=hidden, activation=activation, output_activation=output_activation
+        )
+        return cls(game_type, found, plan, weights)
 
     @property
-    def network(self) -> Network:
-        return Network.of(self.encoding, self.architecture)
+    def network(self) -> Network | Graph:
+        return network_of(self.encoding, self.architecture)
+
+    def brain(self) -> AnyBrain:
+        """Its network at work: call that with the inputs to get the outputs."""
+        return self.network.brain(self.weights)
+
+    def describe(self) -> str:
+        return self.network.describe(self.weights)
 
     def to_json(self) -> dict[str, Any]:
-        architecture = attrs.asdict(self.architecture)
-        del architecture["hidden"]
+        encoding = self.encoding
+        named = encoding.to_json() if isinstance(encoding, OwnEncoding) else encoding.name
+        is_plain = isinstance(named, str) and isinstance(self.architecture, Architecture)
+        network = self.network.to_json(self.weights)
+        long_lists = {
+            key: network.pop(key) for key in ("weights", *_GROWN_FIELDS) if key in network
+        }
         return {
-            **header("genome", FORMAT),
+            **header("genome", 1 if is_plain else FORMAT),
             "game": self.game_type.name,
             "rules_version": self.game_type.rules_version,
-            "encoding": self.encoding.name,
-            "shape": list(self.network.shape),
-            **architecture,
+            "encoding": named,
+            **network,
             "origin": dict(self.origin),
-            "weights": list(self.weights),
+            **long_lists,
         }
 
     @classmethod
@@ -95,8 +140,10 @@ class Genome:
         cls, data: Any, game_type: type[AnyGame] | None = None, source: StrPath = "The genome"
     ) -> Self:
         """The inverse of `to_json`. A user's own game cannot be found by name, so pass it."""
-        check_header(data, "genome", FORMAT, source)
-        for key, kind in _FIELDS.items():
+        is_plain = check_header(data, "genome", FORMAT, source) == 1
+        is_own = not is_plain and type(data.get("encoding")) is dict
+        fields = _FIELDS | (_GROWN_FIELDS if _is_grown(data) else _DENSE_FIELDS)
+        for key, kind in (fields | {"encoding": dict if is_own else str}).items():
             if type(data.get(key)) is not kind:
                 raise AigError(f"{source} is damaged: {key!r} is missing or of the wrong kind.")
         if game_type is not None and data["game"] != game_type.name:
@@ -111,22 +158,38 @@ class Genome:
                 f"It is for version {data['rules_version']} of the rules of {game_type.name},"
                 f" which is newer than the installed version {game_type.rules_version}."
             )
-        encoding, shape = find_encoding(game_type, data["encoding"]), data["shape"]
+        named, shape = data["encoding"], data["shape"]
+        is_own = isinstance(named, dict)
+        encoding = OwnEncoding.from_json(named) if is_own else find_encoding(game_type, named)
         ends = [len(encoding.inputs), len(encoding.outputs)]
         if len(shape) < 2 or [shape[0], shape[-1]] != ends:
             raise AigError(
                 f"Its shape is {reprlib.repr(shape)}, but the {encoding.name} encoding has"
                 f" {ends[0]} inputs and {ends[1]} outputs."
             )
+        origin = data["origin"] if isinstance(data.get("origin"), dict) else {}
+        if _is_grown(data):
+            topology = Topology(recurrent=data["recurrent"])
+            return cls(game_type, encoding, topology, weights_of(read_genes(data)), origin)
         architecture = Architecture(
             hidden=shape[1:-1],
             **{key: data[key] for key in ("activation", "output_activation", "bias", "recurrent")},
         )
-        origin = data["origin"] if isinstance(data.get("origin"), dict) else {}
         return cls(game_type, encoding, architecture, data["weights"], origin)
 
     def save(self, path: StrPath) -> None:
         lines = [
-            f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in self.to_json().items()
+            f"  {json.dumps(key)}: {_laid_out(key, value)}" for key, value in self.to_json().items()
         ]
         write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _is_grown(data: Mapping[str, Any]) -> bool:
+    return data["version"] > 1 and "weights" not in data
+
+
+def _laid_out(key: str, value: Any) -> str:
+    """A line for each node and each connection."""
+    if key in _GROWN_FIELDS and value:
+        return "[\n" + ",\n".join(f"    {json.dumps(each)}" for each in value) + "\n  ]"
+    return json.dumps(value)

@@ -4,17 +4,19 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import attrs
 
 from aig.agents.neural.activations import ACTIVATIONS, SINE_PER_CONNECTION
+from aig.agents.neural.blueprint import Blueprint
 from aig.core.errors import AigError
 from aig.core.learning import Architecture, Encoding
 from aig.core.options import require_choice, require_flag
 
 MAX_LAYERS = 64
 MAX_WEIGHTS = 1_000_000
+MAX_WEIGHT = 1e12
 
 
 class Layer(NamedTuple):
@@ -32,7 +34,7 @@ class Layer(NamedTuple):
 
 
 @attrs.frozen
-class Network:
+class Network(Blueprint):
     """A network's layout. Its weights run by layer, and within a layer by receiving neuron."""
 
     inputs: int
@@ -89,6 +91,22 @@ class Network:
             for layer in self.layers
         ]
 
+    def checked(self, weights: tuple[float, ...]) -> tuple[float, ...]:
+        if len(weights) != self.size:
+            raise AigError(f"A {self} network needs {self.size} weights, not {len(weights)}.")
+        return weights
+
+    def brain(self, weights: Sequence[float]) -> "Brain":
+        return Brain(self, weights)
+
+    def describe(self, weights: Sequence[float]) -> str:
+        return str(self)
+
+    def to_json(self, weights: Sequence[float]) -> dict[str, Any]:
+        plan = attrs.asdict(self.architecture)
+        del plan["hidden"]
+        return {"shape": list(self.shape), **plan, "weights": list(weights)}
+
     def __str__(self) -> str:
         return "-".join(map(str, self.shape))
 
@@ -102,15 +120,19 @@ class Brain:
 
     def forget(self) -> None:
         self._memory = [0.0] * self._layers[0][0].remembered
+        self.values: list[Sequence[float]] = []
+        """Each layer's values in the last call, starting with the inputs."""
 
     def __call__(self, inputs: Sequence[float]) -> tuple[float, ...]:
         values = inputs
+        self.values = [inputs]
         for layer, neurons in self._layers:
             # A layer without biases has no weight for the last value, which zip then leaves out.
             senders = (*values, *self._memory, 1.0) if layer.remembered else (*values, 1.0)
             add_up = _sum_sines if layer.activation == SINE_PER_CONNECTION else _sum_products
             activate = ACTIVATIONS[layer.activation]
             values = [activate(add_up(weights, senders)) for weights in neurons]
+            self.values.append(values)
             if layer.remembered:
                 self._memory = values
         return tuple(values)

@@ -55,10 +55,12 @@ def evolve(
     preset: Annotated[
         str | None, _flag("NAME,NAME", "Settings that the game offers together.")
     ] = None,
-    encoding: Annotated[str | None, _flag("NAME", "What the network sees and answers.")] = None,
+    encoding: Annotated[
+        str | None, _flag("NAME", f"What the network sees and answers: one of the game's, {_OWN}")
+    ] = None,
     hidden: Annotated[str | None, _flag("N,N", "The sizes of the hidden layers, or none.")] = None,
     activation: Annotated[
-        str | None, _flag("NAME", "softsign, tanh, relu, sine or sine-per-connection.")
+        str | None, _flag("NAME", "softsign, tanh, sigmoid, relu, sine or sine-per-connection.")
     ] = None,
     output_activation: Annotated[str | None, _flag("NAME", "The same, or linear.")] = None,
     bias: Annotated[
@@ -68,7 +70,7 @@ def evolve(
         bool | None, Option(help="Give the network a memory.", show_default=False)
     ] = None,
     optimiser: Annotated[
-        str | None, _flag("NAME", f"ga, microbial, cma, pgpe, archive {_OWN}")
+        str | None, _flag("NAME", f"ga, microbial, cma, pgpe, neat, archive {_OWN}")
     ] = None,
     population: Annotated[int | None, _flag("N", "The genomes in a generation.")] = None,
     initialisation: Annotated[str | None, _flag("NAME", f"uniform {_OWN}")] = None,
@@ -93,6 +95,10 @@ def evolve(
     niches: Annotated[
         list[str] | None,
         _flag("MEASURE=WIDTH", "An axis of the archive. May be repeated.", "--niche"),
+    ] = None,
+    neat: Annotated[
+        list[str] | None,
+        _flag("NAME=VALUE", "A setting of NEAT, or a neat-python config file. May be repeated."),
     ] = None,
     fitness: Annotated[
         str | None, _flag("FILE", "A Python file with fitness(match), or default.")

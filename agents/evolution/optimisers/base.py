@@ -98,6 +98,10 @@ class Optimiser(ABC):
     def scores(self) -> Scores:
         return Scores(*(self.state[name] for name in Scores._fields))
 
+    def random_genome(self, rng: Generator) -> Floats:
+        """One that has learnt nothing."""
+        return rng.uniform(-1, 1, self.genes)
+
     def ask(self, rng: Generator) -> Floats:
         """The genomes to score next."""
         genomes = np.asarray(

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from aig.agents.neural.compiled.graph import graph_nets
 from aig.agents.neural.compiled.layout import Floats, Matches, Nets, Records, make_lanes, make_nets
+from aig.agents.neural.graph import Graph
 from aig.agents.neural.network import Network
 from aig.core.game import AnyGame
 from aig.core.learning import Encoding
@@ -24,8 +26,13 @@ class Team(NamedTuple):
     """Genomes that share an encoding and a network, one to a row of `weights`."""
 
     encoding: Encoding
-    network: Network
+    network: Network | Graph
     weights: Floats
+
+    def nets(self) -> Nets:
+        if isinstance(self.network, Graph):
+            return graph_nets(self.network, self.weights)
+        return make_nets(self.network, self.weights)
 
 
 def can_compile(game: AnyGame) -> bool:
@@ -57,7 +64,7 @@ class Workspace:
         return self._kept[key]
 
     def nets(self, team: Team, role: str) -> Nets:
-        made: Nets = self.keep((role, id(team)), lambda: make_nets(team.network, team.weights))
+        made: Nets = self.keep((role, id(team)), team.nets)
         return made
 
 

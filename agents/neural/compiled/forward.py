@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from aig.agents.neural.activations import ACTIVATIONS, relu, sine, tanh, two_places
+from aig.agents.neural.activations import ACTIVATIONS, relu, sigmoid, sine, tanh, two_places
 from aig.agents.neural.compiled.lanes import call_dense
 from aig.agents.neural.compiled.layout import LANES, Floats, Nets
 
-LINEAR, SOFTSIGN, TANH, RELU, SINE, SINE_PER_CONNECTION = range(len(ACTIVATIONS))
+LINEAR, SOFTSIGN, TANH, RELU, SINE, SINE_PER_CONNECTION, SIGMOID = range(len(ACTIVATIONS))
 
 
 def load(nets: Nets, lane: int, genome: int) -> None:
@@ -56,5 +56,7 @@ def activate(layer: Any, values: Floats) -> None:
                 row[lane] = tanh(row[lane])
             elif kind == SINE:
                 row[lane] = sine(row[lane])
+            elif kind == SIGMOID:
+                row[lane] = sigmoid(row[lane])
             else:
                 row[lane] = two_places(row[lane])

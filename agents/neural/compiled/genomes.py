@@ -9,6 +9,7 @@ import numpy as np
 from aig.agents.neural.compiled.batch import Batch, KernelBatch, Team, play_batches
 from aig.agents.neural.compiled.layout import FIXTURE, copy_record, to_records
 from aig.agents.neural.genome import Genome
+from aig.agents.neural.rows import stack
 from aig.core.game import AnyGame
 from aig.core.judging import judge
 from aig.core.result import MatchResult
@@ -52,7 +53,7 @@ def _batch(
     teams: list[Team | None] = [None, None]
     for seat, field in enumerate(("genome", "rival")[: game.seats]):
         genomes, fixtures[field] = _distinct([players[seat] for _, players in matches], key=id)
-        weights = np.array([genome.weights for genome in genomes])
+        weights = stack([genome.weights for genome in genomes])
         teams[seat] = Team(genomes[0].encoding, genomes[0].network, weights)
     worlds, pieces = zip(*(game.kernel.split(game, states[seed]) for seed in seeds), strict=True)
     assert teams[0] is not None

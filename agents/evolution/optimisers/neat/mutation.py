@@ -1,0 +1,181 @@
+"""Making NEAT's first genomes, and changing them."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from aig.agents.evolution.optimisers.neat.genes import (
+    ACTIVATION,
+    AGGREGATION,
+    KIND,
+    RESPONSE,
+    SOURCE,
+    TARGET,
+    WEIGHT,
+    tidy,
+)
+from aig.agents.evolution.optimisers.neat.tuning import NeatTuning
+from aig.agents.neural.graph import (
+    ACTIVATION_NAMES,
+    AGGREGATION_NAMES,
+    DISABLED,
+    EMPTY,
+    ENABLED,
+    GENE_SIZE,
+    NODE,
+    Graph,
+)
+from aig.agents.neural.rows import Floats
+
+_NEW_NODE, _INTO_IT, _OUT_OF_IT, _NEW_CONNECTION = range(-4, 0)
+"""The spare places at the end of each genome, in which new genes are put."""
+
+
+@attrs.frozen
+class Mutator:
+    graph: Graph
+    tuning: NeatTuning
+    activation: str
+    output_activation: str
+
+    def first_genes(self, count: int, rng: Generator) -> Floats:
+        """Genomes with no hidden nodes."""
+        inputs, outputs = self.graph.inputs, self.graph.outputs
+        keys = np.tile(np.arange(outputs), count)
+        nodes = self._new_nodes(keys, self.output_activation, rng).reshape(count, outputs, -1)
+        links = np.zeros((count, outputs, inputs, GENE_SIZE))
+        links[..., KIND] = ENABLED * (rng.random(links.shape[:3]) < self.tuning.connected_share)
+        if self.tuning.initial_connection.startswith("fs_neat"):  # a single input, chosen at random
+            links[..., KIND] *= np.arange(inputs) == rng.integers(inputs, size=(count, 1, 1))
+        links[..., TARGET], links[..., SOURCE] = np.arange(outputs)[:, None], ~np.arange(inputs)
+        links[..., WEIGHT] = self._draw("weight", links.shape[:3], rng)
+        return tidy(np.concatenate([nodes, links.reshape(count, -1, GENE_SIZE)], axis=1))
+
+    def mutate(self, genes: Floats, next_key: int, rng: Generator) -> Floats:
+        """Mutants. Their new nodes have innovation numbers from `next_key` on."""
+        tuning = self.tuning
+        genes = np.concatenate([genes, np.zeros((len(genes), 4, GENE_SIZE))], axis=1)
+        self._delete_nodes(genes, rng)
+        rows, places = _pick(genes[:, :, KIND] > NODE, tuning.conn_delete_prob, rng)
+        genes[rows, places, KIND] = EMPTY
+        self._add_nodes(genes, next_key, rng)
+        self._add_connections(genes, rng)
+
+        is_node, is_link = genes[:, :, KIND] == NODE, genes[:, :, KIND] > NODE
+        scales = np.broadcast_to(
+            tuning.mutation_spread ** -rng.random((len(genes), 1)), is_node.shape
+        )
+        for kind, field, chosen in (
+            ("weight", WEIGHT, is_link),
+            ("bias", WEIGHT, is_node),
+            ("response", RESPONSE, is_node),
+        ):
+            genes[chosen, field] = self._shift(kind, genes[chosen, field], scales[chosen], rng)
+        # As in neat-python, such a mutation draws the state anew, and so changes half of them.
+        chosen = is_link & (rng.random(is_link.shape) < tuning.enabled_mutate_rate / 2)
+        genes[chosen, KIND] = ENABLED + DISABLED - genes[chosen, KIND]
+        for kind, field in (("activation", ACTIVATION), ("aggregation", AGGREGATION)):
+            if rate := getattr(tuning, f"{kind}_mutate_rate"):
+                chosen = is_node & (rng.random(is_node.shape) < rate)
+                genes[chosen, field] = self._functions(kind, "random", chosen.sum(), rng)
+        return tidy(genes)
+
+    def _delete_nodes(self, genes: Floats, rng: Generator) -> None:
+        is_hidden = (genes[:, :, KIND] == NODE) & (genes[:, :, TARGET] >= self.graph.outputs)
+        rows, places = _pick(is_hidden, self.tuning.node_delete_prob, rng)
+        keys = genes[rows, places, TARGET, None]
+        genes[rows, :, KIND] *= (genes[rows, :, TARGET] != keys) & (genes[rows, :, SOURCE] != keys)
+
+    def _add_nodes(self, genes: Floats, next_key: int, rng: Generator) -> None:
+        """Split a connection. Children that split the same one get the same innovation number."""
+        rows, places = _pick(genes[:, :, KIND] == ENABLED, self.tuning.node_add_prob, rng)
+        into, out_of = genes[rows, places], genes[rows, places]
+        ends = into[:, TARGET] + 1j * into[:, SOURCE]
+        keys = next_key + np.unique(ends, return_inverse=True)[1]
+        into[:, TARGET], into[:, WEIGHT], out_of[:, SOURCE] = keys, 1.0, keys
+        nodes = self._new_nodes(keys, self.activation, rng)
+        nodes[:, WEIGHT] = 0.0  # so that the split changes little at first
+        genes[rows, places, KIND] = DISABLED
+        genes[rows, _NEW_NODE], genes[rows, _INTO_IT], genes[rows, _OUT_OF_IT] = nodes, into, out_of
+
+    def _add_connections(self, genes: Floats, rng: Generator) -> None:
+        """Join two nodes at random, or enable the connection that is already between them."""
+        inputs = self.graph.inputs
+        rows, places = _pick(genes[:, :, KIND] == NODE, self.tuning.conn_add_prob, rng)
+        theirs, targets = genes[rows], genes[rows, places, TARGET]
+        keys = np.hstack([np.tile(~np.arange(inputs), (len(rows), 1)), theirs[:, :, TARGET]])
+        may_send = np.hstack([np.ones((len(rows), inputs), bool), theirs[:, :, KIND] == NODE])
+        if not self.graph.architecture.recurrent:
+            may_send[:, inputs:] &= ~_downstream(theirs, targets)
+        sources = keys[_pick(may_send, 1, rng)]
+
+        is_there = (theirs[:, :, TARGET] == targets[:, None]) & (theirs[:, :, KIND] > NODE)
+        is_there &= theirs[:, :, SOURCE] == sources[:, None]
+        genes[rows, :, KIND] = np.where(is_there, ENABLED, theirs[:, :, KIND])
+        genes[rows, _NEW_CONNECTION, : WEIGHT + 1] = np.column_stack(
+            [
+                ENABLED * ~is_there.any(axis=1),
+                targets,
+                sources,
+                self._draw("weight", len(rows), rng),
+            ]
+        )
+
+    def _new_nodes(self, keys: NDArray[Any], activation: str, rng: Generator) -> Floats:
+        tuning, count = self.tuning, len(keys)
+        return np.column_stack(
+            [
+                np.full(count, NODE),
+                keys,
+                np.zeros(count),
+                self._draw("bias", count, rng),
+                self._draw("response", count, rng),
+                self._functions("activation", tuning.activation_default or activation, count, rng),
+                self._functions("aggregation", tuning.aggregation_default or "sum", count, rng),
+            ]
+        )
+
+    def _functions(self, kind: str, name: str, count: int, rng: Generator) -> NDArray[Any]:
+        known = ACTIVATION_NAMES if kind == "activation" else AGGREGATION_NAMES
+        names = getattr(self.tuning, f"{kind}_options").split() if name == "random" else [name]
+        return rng.choice([known.index(each) for each in names], count)
+
+    def _draw(self, kind: str, shape: Any, rng: Generator) -> Floats:
+        numbers = self.tuning.numbers(kind)
+        drawn: Floats = rng.normal(numbers.init_mean, numbers.init_stdev, shape)
+        return drawn.clip(numbers.min_value, numbers.max_value)
+
+    def _shift(self, kind: str, values: Floats, scales: Floats, rng: Generator) -> Floats:
+        numbers, chances = self.tuning.numbers(kind), rng.random(len(values))
+        moved = chances < numbers.mutate_rate
+        replaced = ~moved & (chances < numbers.mutate_rate + numbers.replace_rate * scales)
+        steps = rng.normal(0, numbers.mutate_power, moved.sum()) * scales[moved]
+        values[moved] = (values[moved] + steps).clip(numbers.min_value, numbers.max_value)
+        values[replaced] = self._draw(kind, replaced.sum(), rng)
+        return values
+
+
+def _pick(allowed: NDArray[np.bool_], chance: float, rng: Generator) -> tuple[Any, Any]:
+    """Rows chosen with this chance, and in each one of its allowed places."""
+    rows = np.flatnonzero((rng.random(len(allowed)) < chance) & allowed.any(axis=1))
+    return rows, ((1 + rng.random((len(rows), allowed.shape[1]))) * allowed[rows]).argmax(axis=1)
+
+
+def _downstream(genes: Floats, keys: Floats) -> NDArray[np.bool_]:
+    """Which genes belong to each genome's node of this key, or to a node that it feeds.
+
+    Disabled connections count, since a mutation may enable them again.
+    """
+    owners = 1j * np.arange(len(genes))[:, None]
+    names, ends = np.unique(genes[:, :, TARGET] + owners, return_inverse=True)
+    ends = ends.reshape(genes.shape[:2])
+    is_inner = (genes[:, :, KIND] > NODE) & (genes[:, :, SOURCE] >= 0)
+    tails, heads = np.searchsorted(names, (genes[:, :, SOURCE] + owners)[is_inner]), ends[is_inner]
+    reached = np.zeros(len(names), bool)
+    reached[np.searchsorted(names, keys + owners[:, 0])] = True
+    while (fresh := reached[tails] & ~reached[heads]).any():
+        reached[heads[fresh]] = True
+    return reached[ends]

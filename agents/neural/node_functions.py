@@ -1,0 +1,182 @@
+"""What the nodes of a grown network compute, in the subset of Python that numba compiles.
+
+The names, scales and limits are neat-python's: its sigmoid, for one, is five times as steep as
+usual. Checkpoints know a function by its place in a table, so new ones go last.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+from aig.agents.neural.activations import softsign
+
+LIMIT = 1e100
+_SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
+
+
+def clip(z: float, limit: float) -> float:
+    """NaN, which only an overflow can give, becomes the limit too."""
+    return (z if z > -limit else -limit) if z < limit else limit
+
+
+def bounded(z: float) -> float:
+    """A node's total, kept small enough that no activation overflows."""
+    return clip(z, LIMIT)
+
+
+def power(z: float, exponent: float) -> float:
+    """The added zero stops a compiler from multiplying instead, which rounds differently."""
+    return math.pow(z, exponent + 0.0 * z)
+
+
+def identity(z: float) -> float:
+    return z
+
+
+def sigmoid(z: float) -> float:
+    return 1.0 / (1.0 + math.exp(-clip(5.0 * z, 60.0)))
+
+
+def tanh(z: float) -> float:
+    return math.tanh(clip(2.5 * z, 60.0))
+
+
+def relu(z: float) -> float:
+    return z if z > 0.0 else 0.0
+
+
+def clamped(z: float) -> float:
+    return clip(z, 1.0)
+
+
+def absolute(z: float) -> float:
+    return abs(z)
+
+
+def cube(z: float) -> float:
+    return power(z, 3.0)
+
+
+def elu(z: float) -> float:
+    return z if z > 0.0 else math.exp(z) - 1.0
+
+
+def exp(z: float) -> float:
+    return math.exp(clip(z, 60.0))
+
+
+def gauss(z: float) -> float:
+    return math.exp(-5.0 * power(clip(z, 3.4), 2.0))
+
+
+def hat(z: float) -> float:
+    return relu(1.0 - abs(z))
+
+
+def inv(z: float) -> float:
+    return bounded(1.0 / z) if z != 0.0 else 0.0
+
+
+def lelu(z: float) -> float:
+    return z if z > 0.0 else 0.005 * z
+
+
+def log(z: float) -> float:
+    return math.log(z if z > 1e-7 else 1e-7)
+
+
+def selu(z: float) -> float:
+    return _SELU_SCALE * z if z > 0.0 else _SELU_SCALE * _SELU_ALPHA * (math.exp(z) - 1.0)
+
+
+def sin(z: float) -> float:
+    return math.sin(clip(5.0 * z, 60.0))
+
+
+def softplus(z: float) -> float:
+    return 0.2 * math.log(1.0 + math.exp(clip(5.0 * z, 60.0)))
+
+
+def square(z: float) -> float:
+    return power(z, 2.0)
+
+
+def add_up(terms: Sequence[float]) -> float:
+    total = 0.0
+    for term in terms:
+        total += term
+    return total
+
+
+def product(terms: Sequence[float]) -> float:
+    total = 1.0
+    for term in terms:
+        total *= term
+    return total
+
+
+def mean(terms: Sequence[float]) -> float:
+    return add_up(terms) / len(terms) if len(terms) else 0.0
+
+
+def greatest(terms: Sequence[float]) -> float:
+    return in_place(terms, len(terms) - 1)
+
+
+def least(terms: Sequence[float]) -> float:
+    return in_place(terms, 0)
+
+
+def median(terms: Sequence[float]) -> float:
+    return (in_place(terms, len(terms) // 2) + in_place(terms, (len(terms) - 1) // 2)) / 2.0
+
+
+def furthest_from_zero(terms: Sequence[float]) -> float:
+    found = 0.0
+    for term in terms:
+        if abs(term) > abs(found):
+            found = term
+    return found
+
+
+def in_place(terms: Sequence[float], place: int) -> float:
+    """`sorted(terms)[place]`, or 0 if there are none. Compiled code has no memory to sort in."""
+    for term in terms:
+        below = equal = 0
+        for other in terms:
+            below += other < term
+            equal += other == term
+        if below <= place < below + equal:
+            return term
+    return 0.0
+
+
+ACTIVATIONS: dict[str, Callable[[float], float]] = {
+    "identity": identity,
+    "softsign": softsign,
+    "sigmoid": sigmoid,
+    "tanh": tanh,
+    "relu": relu,
+    "clamped": clamped,
+    "abs": absolute,
+    "cube": cube,
+    "elu": elu,
+    "exp": exp,
+    "gauss": gauss,
+    "hat": hat,
+    "inv": inv,
+    "lelu": lelu,
+    "log": log,
+    "selu": selu,
+    "sin": sin,
+    "softplus": softplus,
+    "square": square,
+}
+AGGREGATIONS: dict[str, Callable[[Sequence[float]], float]] = {
+    "sum": add_up,
+    "product": product,
+    "mean": mean,
+    "max": greatest,
+    "min": least,
+    "median": median,
+    "maxabs": furthest_from_zero,
+}
