@@ -52,7 +52,8 @@ class Pgpe(Optimiser):
 
     @property
     def _deviations(self) -> Floats:
-        return self.state["spread"] * (_FIRST_DEVIATION * self.tuning.mutation_size)
+        spread: Floats = self.state["spread"]
+        return spread * (_FIRST_DEVIATION * self.tuning.mutation_size)
 
     def _climb(self, genomes: Floats, fitness: Floats) -> None:
         state, pairs = self.state, (len(genomes) - 1) // 2

@@ -68,7 +68,7 @@ class Neat(Optimiser):
         """Sort the genomes into species, each around the best that it had before."""
         state, neat = self.state, self.neat
         firsts = np.unique(state.get("species", np.zeros(0, int)), return_index=True)[1]
-        leaders = unpack(self.genomes[firsts]) if len(firsts) else []
+        leaders = list(unpack(self.genomes[firsts])) if len(firsts) else []
         super().keep(genomes, scores)
         genes = unpack(self.genomes)
 
