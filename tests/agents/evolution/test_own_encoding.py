@@ -26,7 +26,7 @@ def decode(outputs, sight):
 
 GAP = Encoding(name="gap", inputs=["gap"], outputs=["up"], encode=encode, decode=decode)
 """
-SMALL = {"opponents": "idle", "population": 8, "rounds": 1, "validation": 4, "jobs": 1}
+SMALL = {"opponents": "tracker", "population": 8, "rounds": 1, "validation": 4, "jobs": 1}
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_its_champion_meets_others_in_its_own_process_and_without_the_file(capfd
     printed = capfd.readouterr()
     assert stop.value.code == 0
     standings = {row["name"]: row for row in json.loads(printed.out)["standings"]}
-    assert (standings.keys(), standings["champion"]["faults"]) == ({"champion", "idle"}, 0)
+    assert (standings.keys(), standings["champion"]["faults"]) == ({"champion", "idle"}, {})
     assert f"loaded in {os.getpid()}" not in printed.out + printed.err
 
 
@@ -65,7 +65,7 @@ def test_a_game_without_encodings_can_evolve_resume_and_start_again():
     with pytest.raises(AigError, match="give that setting again"):
         evolve(Bare(), generations=3, out="run")
     Path("mine.py").write_text(SOURCE.replace('["gap"]', '["gap", "more"]'))
-    with pytest.raises(AigError, match="1 inputs and 1 outputs, which mine.py no longer has"):
+    with pytest.raises(AigError, match=r"1 inputs and 1 outputs, which mine\.py no longer has"):
         evolve(Bare(), generations=3, out="run", **own)
 
 
