@@ -1,0 +1,29 @@
+"""Writing a genome in a form that is of use without its file: a Python agent, or an ONNX model."""
+
+from pathlib import Path
+
+from aig.agents.export.python import python_agent
+from aig.agents.neural import Genome, load_genome
+from aig.agents.neural.files import AnyGameOrType
+from aig.core.errors import AigError
+from aig.core.files import StrPath, write_atomically
+
+__all__ = ["export"]
+
+
+def export(genome: Genome | StrPath, file: StrPath, game: AnyGameOrType | None = None) -> Path:
+    """Write a genome, or that of a file, as `.py` or `.onnx`. Pass `game` if it is your own."""
+    path = Path(file)
+    if path.suffix.lower() not in (".py", ".onnx"):
+        raise AigError(f"An export's name must end in .py or .onnx, and {path} does not.")
+    if not isinstance(genome, Genome):
+        genome = load_genome(genome, game)
+    if path.suffix.lower() == ".py":
+        if path.exists():  # it may be the user's own code
+            raise AigError(f"{path} exists already. Choose another name, or delete it first.")
+        write_atomically(path, python_agent(genome))
+    else:
+        from aig.agents.export.onnx_model import onnx_model  # which needs an extra
+
+        write_atomically(path, onnx_model(genome).SerializeToString())
+    return path
