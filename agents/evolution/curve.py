@@ -26,38 +26,53 @@ _PLOT = Box(14, 12, 95, 56)
 _GRID, _LABEL = "#2c3650", "#9aa7c2"
 
 
-def curve_scene(history: Sequence[Generation], points: int = 300, size: float = 2.4) -> Scene:
-    """A longer run than `points` generations is averaged down to so many. `size` is the text's."""
-    series = {name: _thinned(history, name, points) for name in _SERIES}
-    values = [value for line in series.values() for _, value in line] or [0.0]
-    low, high = min(values), max(values)
-    margin = 0.06 * (high - low) if high - low > 1e-9 * max(abs(high), 1) else 0.1 * abs(high) or 1
-    view = Box(0, low - margin, max(len(history), 2), high + margin)
+def curve_scene(
+    history: Sequence[Generation], points: int = 300, size: float = 2.4, rated: bool = False
+) -> Scene:
+    """A longer run than `points` generations is averaged down to so many. `size` is the text's.
 
-    def place(generation: float, value: float) -> Point:
+    If the champions are `rated`, as in self-play, they get a scale of their own on the right.
+    """
+    series = {name: _thinned(history, name, points) for name in _SERIES}
+    on_left = [line for name, line in series.items() if not (rated and name == "champion")]
+    fitness = _view_of(on_left, len(history))
+    rating = _view_of([series["champion"]], len(history)) if rated else fitness
+    left, bottom, right, top = _PLOT._replace(right=_PLOT.right - 2.5 * size) if rated else _PLOT
+
+    def place(generation: float, value: float, view: Box = fitness) -> Point:
         across, up = generation / view.right, (value - view.bottom) / (view.top - view.bottom)
-        left, bottom, right, top = _PLOT
         return left + across * (right - left), bottom + up * (top - bottom)
 
-    left, bottom, right, top = _PLOT
     middle = (left + right) / 2
     shapes: list[Shape] = [Rect(middle, (bottom + top) / 2, right - left, top - bottom, SURFACE)]
-    for value in _ticks(view.bottom, view.top):
+    for value in _ticks(fitness.bottom, fitness.top):
         y = place(0, value)[1]
         shapes.append(Rect(middle, y, right - left, 0.15, _GRID))
         shapes.append(Text(left - 1.5, y, f"{value:.4g}", size, _LABEL, "right"))
-    for generation in _ticks(0, view.right, least_step=1):
+    for value in _ticks(rating.bottom, rating.top) if rated else ():
+        shapes.append(Text(right + 1, place(0, value, rating)[1], f"{value:g}", size, GOOD, "left"))
+    for generation in _ticks(0, fitness.right, least_step=1):
         shapes.append(Text(place(generation, 0)[0], bottom - 3, f"{generation:,.0f}", size, _LABEL))
     shapes.append(Text(middle, bottom - 8, "generation", size, _LABEL))
     shapes.append(Text(left, top + 4, "fitness", 1.15 * size, INK, "left"))
 
     key = right
     for name, colour in _SERIES.items():
-        if line := [place(*point) for point in series[name]]:
+        view = rating if name == "champion" else fitness
+        if line := [place(*point, view) for point in series[name]]:
             shapes += [Line(line, size / 7, colour), Circle(*line[-1], size / 4, colour)]
-        shapes.append(Text(key, top + 4, name, size, colour, "right"))
-        key -= size * (0.6 * len(name) + 1.2)
+        label = "rating" if rated and name == "champion" else name
+        shapes.append(Text(key, top + 4, label, size, colour, "right"))
+        key -= size * (0.6 * len(label) + 1.2)
     return Scene(Box(0, 0, 100, 64), shapes)
+
+
+def _view_of(lines: Sequence[Sequence[Point]], generations: int) -> Box:
+    """The generations and values that hold these lines, with a margin above and below."""
+    values = [value for line in lines for _, value in line] or [0.0]
+    low, high = min(values), max(values)
+    margin = 0.06 * (high - low) if high - low > 1e-9 * max(abs(high), 1) else 0.1 * abs(high) or 1
+    return Box(0, low - margin, max(generations, 2), high + margin)
 
 
 def _thinned(history: Sequence[Generation], name: str, points: int) -> list[Point]:

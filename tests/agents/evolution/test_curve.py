@@ -39,6 +39,14 @@ def test_a_rising_fitness_rises():
     assert high > low
 
 
+def test_ratings_do_not_flatten_the_fitness():
+    rated = [record._replace(champion=400 * record.best) for record in history([1, 2, 4])]
+    shapes = curve_scene(rated, rated=True).shapes
+    lines = [shape.points for shape in shapes if isinstance(shape, Line)]
+    assert len(lines) == 3
+    assert all(line[-1][1] - line[0][1] > 25 for line in lines)
+
+
 def test_a_run_leaves_its_curve(tmp_path, monkeypatch):
     monkeypatch.setattr("aig.agents.evolution.report.PYTHON_MATCHES", 2)
     example = Path(__file__).parents[3] / "examples" / "fog.py"
