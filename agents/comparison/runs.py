@@ -1,0 +1,87 @@
+"""Reading what `aig evolve` has left in its folders."""
+
+import csv
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from aig.core.errors import AigError
+from aig.core.files import parse_json, read_text
+
+AXES = ("evaluations", "frames", "seconds", "generation")
+CURVES = ("champion", "best", "mean")
+HISTORY = "history.csv"
+MAX_BYTES = 2**28
+
+
+@attrs.frozen(eq=False)
+class Run:
+    folder: Path
+    history: Mapping[str, NDArray[np.float64]]
+    """By column."""
+    game: str
+    options: Any
+    seed: Any
+    scores: Mapping[str, float]
+    """The champion's, by the name of the test. Empty if the run was killed."""
+    is_rated: bool
+    """Whether its champions have ratings from self-play, instead of a fitness."""
+
+
+def read_runs(folder: Path) -> list[Run]:
+    """The run in a folder, or those in the folders in it."""
+    if not folder.is_dir():
+        problem = "is not a folder" if folder.exists() else "does not exist"
+        raise AigError(f"{folder} {problem}. Give the --out folder of `aig evolve`.")
+    files = list(folder.glob(HISTORY)) or sorted(folder.glob(f"*/{HISTORY}"))
+    if not files:
+        raise AigError(f"{folder} holds no evolution: there is no {HISTORY} in it or its folders.")
+    return [_read_run(file.parent) for file in files]
+
+
+def _read_run(folder: Path) -> Run:
+    history, file = _read_history(folder / HISTORY), folder / "champion.json"
+    champion = parse_json(read_text(file, "genome", MAX_BYTES), file)
+    try:
+        origin = champion["origin"]
+        scores = {str(each["name"]): float(each["total"]) for each in origin.get("trials", ())}
+        facts = str(champion["game"]), origin["options"], origin["seed"]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise AigError(f"{file} is not a champion as `aig evolve` writes it.") from None
+    return Run(folder, history, *facts, scores, is_rated="rating" in origin)
+
+
+def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
+    """It may have been through a spreadsheet, which writes 0,5 and semicolons in some countries."""
+    lines = read_text(file, "history", MAX_BYTES).splitlines()
+    delimiter = max(",;\t", key=lines[0].count)
+    columns, rows = (*AXES, *CURVES), []
+    reader = csv.DictReader(lines, delimiter=delimiter, restval="")
+    try:
+        if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
+            raise AigError(f"{file} has no column {missing[0]!r}.")
+        for row in reader:
+            if any(row[name] for name in columns):
+                where = f"{file}, line {reader.line_num}"
+                rows.append([_number(row[name], delimiter, where) for name in columns])
+    except csv.Error as error:
+        raise AigError(f"{file} is not a table: {error}.") from None
+    if not rows:
+        raise AigError(f"{file} has no generations in it.")
+    table = np.array(sorted(rows))  # a spreadsheet may have sorted it by another column
+    return dict(zip(columns, table.T, strict=True))
+
+
+def _number(text: str, delimiter: str, where: str) -> float:
+    try:
+        number = float(text if delimiter == "," else text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise AigError(f"{where}: expected a number, not {text[:40]!r}.")
+    return number
