@@ -1,67 +1,103 @@
-"""Showing a run while it trains.
-
-The window has a process of its own, which hears of a generation now and then. So it takes no
-turns with training, cannot change it, and can be closed without stopping it.
-"""
+"""What a run tells its window: a generation, and the match in which to show it."""
 
 import contextlib
-import pickle
-import queue
-import subprocess
-import threading
-import time
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+import functools
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+import attrs
+import numpy as np
+
+from aig.agents.evolution.cases import Case
 from aig.agents.evolution.checkpoint import Generation
 from aig.agents.evolution.curve import curve_scene
 from aig.agents.evolution.evolution import Progress
+from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.neural.picture import NetworkPicture
+from aig.core.game import AnyGame
 from aig.core.scene import Scene
-from aig.jobs.worker import start_python
-from aig.usercode.pickling import Pickled
+from aig.display.exhibition import Exhibition, Sample
+from aig.entrants.class_entrant import ClassEntrant
+from aig.entrants.entrant import Entrant
+from aig.entrants.match import Match
 
-_NEWS_SECONDS = 1.0
-_INSTEAD = "Leave out --watch. To see the champion: aig play --record FILE, then aig replay --gif."
+MAX_CROWD = 64
+"""The frame loop cannot play many more at once in real time. Of more, an even sample is shown."""
+_TEXT_SIZE = 3.8
 
 
-class News(NamedTuple):
+class Watch(Exhibition):
+    def tell(self, progress: Progress, history: Sequence[Generation]) -> None:
+        self.offer(lambda: GenerationNews.of(progress, history))
+
+
+@attrs.frozen
+class GenerationNews:
     progress: Progress
     curve: Scene
 
+    @classmethod
+    def of(cls, progress: Progress, history: Sequence[Generation]) -> "GenerationNews":
+        return cls(progress, curve_scene(history, points=80, size=_TEXT_SIZE))
 
-class Watch:
-    """The training end of the window, for a `with` block."""
+    @property
+    def generation(self) -> int:
+        return self.progress.record.generation
 
-    def __init__(self) -> None:
-        from aig.display.window import require_display
+    @contextlib.contextmanager
+    def sample(self, turn: int) -> Iterator[Sample]:
+        """As many genomes as the game has room for, in one of their training matches."""
+        progress, case = self.progress, self._case(turn)
+        game, size = progress.contest.scenarios[case.scenario], len(progress.population)
+        count = 1 if case.rival else min(size, game.max_seats or 1, MAX_CROWD)
+        places = np.linspace(0, size - 1, count).round().astype(int)
+        names = [f"genome {place + 1}" for place in places] if count > 1 else ["best genome"]
+        players = [
+            _Exhibit.of(progress.genome(place), name)
+            for place, name in zip(places, names, strict=True)
+        ]
+        entrants: list[Entrant] = [*players]
+        if case.rival:
+            entrants.insert(1 - case.seat, case.rival)
 
-        require_display(_INSTEAD)
-        self._process = start_python("aig.agents.evolution.gallery", {}, stdin=subprocess.PIPE)
-        self._post: queue.Queue[Pickled] = queue.Queue(maxsize=1)
-        self._due = 0.0
-        threading.Thread(target=self._send, daemon=True).start()
+        @functools.cache
+        def picture_of(index: int) -> NetworkPicture:
+            return NetworkPicture(players[index].agent.genome, _TEXT_SIZE)
 
-    def __enter__(self) -> Self:
-        return self
+        def leader(state: Any) -> Scene:
+            index = _leading_seat(game, state, count) if count > 1 else 0
+            return picture_of(index).lit(players[index].agent.brain)
 
-    def __exit__(self, *_: object) -> None:
-        self._process.kill()  # it holds nothing, and may be in the middle of a long frame
-        self._process.wait()
-        assert self._process.stdin
-        with contextlib.suppress(OSError):
-            self._process.stdin.close()
+        who = (
+            "the best" if count == 1 else f"all {size}" if count == size else f"{count} of {size:,}"
+        )
+        with Match(game, entrants, case.seed) as match:
+            yield Sample(match.system, who, leader)
 
-    def tell(self, progress: Progress, history: Sequence[Generation]) -> None:
-        """Pass a generation on, unless the window has heard lately. This never waits for it."""
-        if time.monotonic() >= self._due and self._post.empty() and self._process.poll() is None:
-            self._post.put(Pickled.of(News(progress, curve_scene(history, points=80, size=3.8))))
-            self._due = time.monotonic() + _NEWS_SECONDS
+    def _case(self, turn: int) -> Case:
+        """Each scenario has its turn."""
+        scenarios = sorted({case.scenario for case in self.progress.cases})
+        lap, index = divmod(turn, len(scenarios))
+        cases = [each for each in self.progress.cases if each.scenario == scenarios[index]]
+        return cases[lap % len(cases)]
 
-    def _send(self) -> None:
-        pipe = self._process.stdin
-        assert pipe
-        with contextlib.suppress(OSError, ValueError):
-            while self._process.poll() is None:
-                with contextlib.suppress(queue.Empty):
-                    pickle.dump(self._post.get(timeout=_NEWS_SECONDS), pipe)
-                    pipe.flush()
+
+@attrs.frozen
+class _Exhibit(ClassEntrant):
+    """A genome whose agent is made beforehand, so that its network can be watched."""
+
+    agent: NeuralAgent = attrs.field(kw_only=True)
+
+    @classmethod
+    def of(cls, genome: Genome, name: str) -> "_Exhibit":
+        agent_type = NeuralAgent.class_for(genome)
+        return cls(name, name, agent_type, agent=agent_type())
+
+    def make_agent(self, game: AnyGame) -> NeuralAgent:
+        return self.agent
+
+
+def _leading_seat(game: AnyGame, state: Any, seats: int) -> int:
+    """The best of those that are still playing."""
+    playing = game.acting_seats(state, seats) or range(seats)
+    return max(playing, key=lambda seat: game.rank(state, seat))

@@ -107,22 +107,6 @@ def _paint_inset(
     surface.blit(card, card.get_rect(**{corner: getattr(within, corner)}))
 
 
-class StillPainter:
-    """Draws a scene that seldom changes: finely, and only when it does."""
-
-    def __init__(self) -> None:
-        self._scene: Scene | None = None
-        self._picture = pygame.Surface((0, 0))
-
-    def paint(self, surface: pygame.Surface, scene: Scene) -> None:
-        width, height = size = surface.get_size()
-        if scene is not self._scene or size != self._picture.get_size():
-            sheet = pygame.Surface((2 * width, 2 * height), depth=32)
-            Painter().paint(sheet, scene)
-            self._scene, self._picture = scene, pygame.transform.smoothscale(sheet, size)
-        surface.blit(self._picture, (0, 0))
-
-
 def paint_notes(surface: pygame.Surface, notes: Sequence[str], bottom: bool = False) -> None:
     """Lines on a card in the top left corner, or the bottom left."""
     if not notes:

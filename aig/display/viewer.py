@@ -73,8 +73,8 @@ class Viewer:
         self.show(system, LINGER_SECONDS)
         return system.run_game()
 
-    def show(self, system: GameSystem, linger: float, frames: float = math.inf) -> None:
-        """Play a match until it has been over for `linger` seconds, is skipped or is too long."""
+    def show(self, system: GameSystem, linger: float) -> None:
+        """Play a match until it has been over for `linger` seconds, or is skipped."""
         if system.state is not None:
             raise AigError("This match has started already. Watch one from its beginning.")
         self.people = People()
@@ -83,7 +83,7 @@ class Viewer:
         system.start()
         if self.people.seats and not waits_for_keys(system.game):
             stage.paused, self._prompt = True, "press any key to start"
-        self._run(linger, frames)
+        self._run(linger)
         system.events.detach(live)
 
     def replay(self, replays: Sequence[Replay], captions: Sequence[str] = ()) -> None:
@@ -121,6 +121,10 @@ class Viewer:
         self.window.present()
         self.window.poll()
 
+    def should_move_on(self) -> bool:
+        """Whether to leave the match before its end."""
+        return False
+
     def caption(self) -> str:
         match = self.stage.match
         occasion = self._occasion or f"{match.game.name} {match.game.scenario}".strip()
@@ -132,10 +136,10 @@ class Viewer:
         if panes.side:
             panels.paint_side(panes.side, panes.em, self.stage)
 
-    def _run(self, linger: float, frames: float = math.inf) -> None:
+    def _run(self, linger: float) -> None:
         stage, match = self.stage, self.stage.match
         self._skipped = False
-        while not (self.window.closed or self._skipped) and linger > 0 and match.frame < frames:
+        while linger > 0 and not (self.window.closed or self._skipped or self.should_move_on()):
             seconds = self._turn()
             if match.result and not stage.paused:
                 linger -= seconds
