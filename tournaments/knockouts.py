@@ -72,21 +72,24 @@ def knockout(
     """Play a bracket in which each tie is `rounds` rounds.
 
     The entrants are seeded in the order given or, with `from_`, by the table in that folder. They
-    are then found where that tournament found them, unless `entrants` says where they are now.
-    Only the `top` seeds enter.
+    are then found where that tournament found them, or are those of it that `entrants` holds. Only
+    the `top` seeds enter.
     """
     specs = as_list(entrants)
     if top is not None:
         require_whole("top", top, 2, MAX_ENTRANTS)
     table, earlier_specs = _league(from_, game) if from_ is not None else (None, [])
-    specs = specs or list(earlier_specs)
+    is_named, specs = bool(specs), specs or list(earlier_specs)
     game = game_for(game, specs)
     limits = limits_for(specs, limits, move_time, sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     settings = attrs.evolve(settings_for(game, rounds, seed, enforced, seats), format="knockout")
     with claim_folder(out, f"{game.name}-knockout") as folder, unpacking_space(), open_isolation():
         field = find_entrants(game, specs, limits=enforced, on_skip=on_skip)
-        field = field[:top] if table is None else _named(table[:top], field)
+        if table is not None:
+            found = {each.name for each in field}
+            field = _named([it for it in table if it in found or not is_named][:top], field)
+        field = field[:top]
         if not 2 <= len(field) <= MAX_ENTRANTS:
             raise AigError(f"A knockout needs 2 to {MAX_ENTRANTS:,} entrants, not {len(field):,}.")
         with open_competition(

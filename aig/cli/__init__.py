@@ -5,7 +5,6 @@ Those modules import what they need inside their functions, so that `aig --help`
 
 import errno
 import gc
-import importlib.util
 import io
 import os
 import pkgutil
@@ -59,8 +58,7 @@ def make_app() -> typer.Typer:
     )
     app.callback()(_aig)
     for name, target in COMMANDS.items():
-        if importlib.util.find_spec(target.partition(":")[0]):
-            app.command(name, cls=_Command)(pkgutil.resolve_name(target))
+        app.command(name, cls=_Command)(pkgutil.resolve_name(target))
     return app
 
 

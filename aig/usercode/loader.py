@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 
 from aig.core.errors import AigError
 from aig.core.result import Fault
-from aig.usercode.source import Source, parse, read_code
+from aig.usercode.source import Source, read_code, syntax_of
 
 _OURS = Path(__file__).parent.parent
 
@@ -38,7 +38,7 @@ def load(source: Source, name: str) -> ModuleType:
     """Run a file afresh, as the module of this name. Its folder must be on the `search_path`."""
     if "/" in source.entry:
         return importlib.import_module(name)
-    if _has_relative_imports(source.path) and source.path.stem != "__init__":
+    if _has_relative_imports(read_code(source.path)) and source.path.stem != "__init__":
         # Those work only inside a package, so its folder becomes one.
         _run(source.root / "__init__.py", f"{name}_package")
         sys.modules[name] = _run(source.path, f"{name}_package.{name}")
@@ -46,8 +46,15 @@ def load(source: Source, name: str) -> ModuleType:
     return _run(source.path, name)
 
 
-def _has_relative_imports(path: Path) -> bool:
-    return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(parse(path)))
+@functools.lru_cache(maxsize=64)
+def _has_relative_imports(text: str) -> bool:
+    return any(isinstance(it, ast.ImportFrom) and it.level for it in ast.walk(syntax_of(text)))
+
+
+def compile_ahead(text: str, path: Path) -> None:
+    """Do the slow part of loading a file that will hold this text, without running any of it."""
+    _has_relative_imports(text)
+    _compile(text, str(path))
 
 
 def _run(path: Path, name: str) -> ModuleType:

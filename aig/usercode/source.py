@@ -128,7 +128,7 @@ class Source:
 @functools.lru_cache(maxsize=256)
 def _imports_and_texts(code: str) -> tuple[frozenset[str], frozenset[str]]:
     """The top-level modules that some code imports, and the strings in it."""
-    tree = _syntax_of(code)
+    tree = syntax_of(code)
     tops = frozenset(name.partition(".")[0] for name in _imports_in(tree))
     return tops, frozenset(_texts_in(tree))
 
@@ -196,7 +196,7 @@ def walk(folder: Path) -> Iterator[Path]:
 
 def parse(file: Path) -> ast.Module:
     """The syntax tree of a file. It is empty if the file is not sound Python."""
-    return _syntax_of(_code_in(file))
+    return syntax_of(_code_in(file))
 
 
 def _code_in(file: Path) -> str:
@@ -205,7 +205,7 @@ def _code_in(file: Path) -> str:
     return ""
 
 
-def _syntax_of(code: str) -> ast.Module:
+def syntax_of(code: str) -> ast.Module:
     unreadable = SyntaxError, ValueError, RecursionError, MemoryError
     with contextlib.suppress(*unreadable), warnings.catch_warnings(action="ignore"):
         return ast.parse(code)

@@ -224,5 +224,7 @@ def test_a_final_is_seeded_by_a_league_wherever_it_is_run_from(tmp_path, monkeyp
     again = knockout(QUICK_PONG, from_=tmp_path / "league", jobs=2, out="../final")
     assert (again.played, again.ties) == (0, final.ties)
     assert knockout(QUICK_PONG, from_=tmp_path / "league", top=2, jobs=1).seeds == final.seeds[:2]
+    named = knockout(QUICK_PONG, [".", "tracker"], from_=tmp_path / "league", jobs=1, out="../two")
+    assert named.seeds == [name for name in final.seeds if name in ("lazy", "tracker")]
     with pytest.raises(AigError, match="the format was a table"):
         knockout(QUICK_PONG, ["ace", "idle"], out=tmp_path / "league")
