@@ -4,6 +4,7 @@ import base64
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from aig.core.game import overrides
 from aig.core.replays.commands import squeeze
 from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Output, Replay
@@ -19,6 +20,7 @@ _SHORTEST_SECONDS = 3.0
 """A match of a few frames is slowed down to last this long, so that it does not flash past."""
 _SLOWEST_FRAME = 0.5
 _WORK_OF_A_PANE = 300
+_LONGEST_SKETCH, _LETTERS_IN_A_SHAPE = 5_000, 20
 
 
 class Film(NamedTuple):
@@ -63,6 +65,9 @@ class _Pane:
 
     def __init__(self, replay: Replay, shapes_a_frame: float) -> None:
         self._replay, self._reel = replay, Reel()
+        self._has_scene = overrides(type(replay.game), "scene")
+        self._sketches: list[str] = []
+        """The stills of a game without a scene. As text, they stay readable on a phone."""
         self._events: list[tuple[int, str]] = []
         self.frames: list[int] = []
         """Those that have a still."""
@@ -73,7 +78,7 @@ class _Pane:
             if playback.events:
                 self._events += [(frame, printable(str(event))) for event in playback.events]
             if shapes_a_frame and (frame >= due or frame == self.last):
-                work = self._reel.add(playback.scene())
+                work = self._take_still(playback)
                 self.frames.append(frame)
                 self.work += work
                 due += work / shapes_a_frame if frame else 0  # The first still has the backdrop.
@@ -86,10 +91,18 @@ class _Pane:
         return {
             "last": self.last,
             "frames": self.frames,
-            "reel": self._reel.to_json() if self.frames else None,
+            "reel": self._reel.to_json() if self.frames and self._has_scene else None,
+            "sketches": self._sketches,
             "events": events,
             "commands": [self._changes_of_command(seat) for seat in seats],
         }
+
+    def _take_still(self, playback: Playback) -> int:
+        if self._has_scene:
+            return self._reel.add(playback.scene())
+        sketch = (playback.game.sketch(playback.state) or repr(playback.state))[:_LONGEST_SKETCH]
+        self._sketches.append(sketch)
+        return len(sketch) // _LETTERS_IN_A_SHAPE
 
     def _changes_of_command(self, seat: int) -> list[tuple[int, str]]:
         commands = [frame[seat] for frame in self._replay.commands]

@@ -6,7 +6,7 @@ from aig.core.replays.recording import Replay
 from aig.core.replays.words import verdict
 from aig.core.text import printable
 from aig.tournaments.report.film import pack_output, shoot
-from aig.tournaments.report.programme import seat_json, title
+from aig.tournaments.report.programme import scenario_label, seat_json, title
 from aig.tournaments.report.templates import render
 from aig.tournaments.standings import Table
 
@@ -23,7 +23,7 @@ def replay_html(replay: Replay) -> str:
     game, result = replay.game, replay.result
     match = {
         "title": title(result),
-        "about": printable(" · ".join(filter(None, (game.name, game.scenario)))),
+        "about": printable(" · ".join(filter(None, (game.name, scenario_label(game))))),
         "verdict": printable(verdict(game, result)),
         "seats": [seat_json(seat, player) for seat, player in enumerate(result.players)],
         "film": shoot([replay], _MOST_SHAPES / (result.frames + 1)).packed,

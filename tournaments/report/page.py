@@ -12,7 +12,7 @@ from aig.tournaments.report.audience import Audience
 from aig.tournaments.report.filming import Budget, Filmer
 from aig.tournaments.report.grid import grid
 from aig.tournaments.report.paths import last_parts
-from aig.tournaments.report.programme import Programme
+from aig.tournaments.report.programme import Programme, scenario_label
 from aig.tournaments.report.safeguard import Safeguard
 from aig.tournaments.report.section import Section
 from aig.tournaments.report.survey import Survey
@@ -31,6 +31,7 @@ class Pages:
     def __init__(self, results: Results, table: Table, safeguard: Safeguard) -> None:
         self._survey, self._filmer = Survey(results, table, safeguard), Filmer(results, safeguard)
         self._safeguard, self._runs = safeguard, results.history
+        self._scenarios = {it.scenario: scenario_label(it) for it in safeguard.game.scenarios()}
 
     def report(self, audience: Audience) -> str:
         survey, standings = self._survey, self._survey.table.standings
@@ -73,7 +74,8 @@ class Pages:
     def _programme(
         self, wanted: selection.Selection, audience: Audience, budget: Budget
     ) -> Programme:
-        return Programme(self._safeguard, audience, self._filmer.film(wanted, audience, budget))
+        footage = self._filmer.film(wanted, audience, budget)
+        return Programme(self._safeguard, audience, footage, self._scenarios)
 
     def _render(
         self, template: str, audience: Audience, programme: Programme, **values: object

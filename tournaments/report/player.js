@@ -42,13 +42,7 @@ class Player {
     byId("faults").replaceChildren(...match.seats.flatMap((seat) => this.#faultOf(seat, film)));
     const row = (seat) => element("tr", {}, element("th", {}, nameOf(seat)), element("td"));
     byId("seats").tBodies[0].replaceChildren(...match.seats.map(row));
-    const panes = film?.panes.filter((pane) => pane.reel) ?? [];
-    for (const pane of panes) {
-      pane.scenes = scenesOf(pane.reel);
-      pane.canvas = element("canvas", { role: "img", ariaLabel: "The match" });
-    }
-    byId("panes").replaceChildren(...panes.map((pane) => pane.canvas));
-    byId("panes").dataset.count = panes.length;
+    this.#buildPanes(film?.panes.filter((pane) => pane.frames.length) ?? []);
     byId("controls").hidden = !film?.last;
     byId("filters").hidden = byId("log").hidden = !film;
     if (!film) return this.#showSeats(null);
@@ -59,7 +53,6 @@ class Player {
     [this.#film, this.#place] = [film, 0];
     byId("scrubber").max = byId("frame").max = film.last;
     byId("last").textContent = `of ${film.last}`;
-    this.#fitPanes(panes);
     if (autoplay && film.last) this.#toggle();
     else this.#show();
   }
@@ -69,9 +62,18 @@ class Player {
     this.#playing = false;
   }
 
-  #fitPanes([first]) {
-    const [left, bottom, right, top] = first?.scenes[0].view ?? [0, 0, 1, 1];
+  #buildPanes(panes) {
+    const figures = panes.map((pane, index) => {
+      pane.scenes = pane.reel && scenesOf(pane.reel);
+      pane.picture = pane.reel ? element("canvas", { role: "img", ariaLabel: "The match" }) : element("pre");
+      const seat = this.#match.seats[index * pane.commands.length];
+      const caption = panes.length > 1 ? element("figcaption", {}, nameOf(seat)) : "";
+      return element("figure", {}, caption, pane.picture);
+    });
+    const [left, bottom, right, top] = panes[0]?.scenes?.[0].view ?? [0, 0, 3, 2];
     byId("panes").style.setProperty("--shape", (right - left) / (top - bottom));
+    byId("panes").dataset.count = panes.length;
+    byId("panes").replaceChildren(...figures);
   }
 
   #faultOf(seat, film) {
@@ -127,7 +129,7 @@ class Player {
     byId("scrubber").value = byId("frame").value = frame;
     byId("play").textContent = this.#playing ? "Pause" : "Play";
     this.#showSeats(frame < this.#film.last ? frame : null);
-    const drawn = this.#film.panes.filter((pane) => pane.reel);
+    const drawn = this.#film.panes.filter((pane) => pane.picture);
     const stills = drawn.map((pane) => this.#paint(pane));
     const still = stills.find((at, index) => at < Math.min(frame, drawn[index].last));
     const isRough = still !== undefined && !this.#playing;
@@ -137,11 +139,12 @@ class Player {
   }
 
   /** Draw a pane, and return the frame of the still that it shows. */
-  #paint({ frames, scenes, canvas }) {
+  #paint({ frames, scenes, sketches, picture }) {
     const at = latest(frames, this.#place, (frame) => frame);
     const glides = this.#film.glides && at + 1 < frames.length;
     const share = glides ? (this.#place - frames[at]) / (frames[at + 1] - frames[at]) : 0;
-    paint(canvas, share ? between(scenes[at], scenes[at + 1], share) : scenes[at]);
+    if (scenes) paint(picture, share ? between(scenes[at], scenes[at + 1], share) : scenes[at]);
+    else write(picture, sketches[at]);
     return frames[at];
   }
 

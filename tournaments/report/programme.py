@@ -1,7 +1,7 @@
 """The matches that a page links to, by their addresses, as the data that its player reads."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from aig.core.game import AnyGame
@@ -20,9 +20,14 @@ from aig.tournaments.report.templates import quoted
 
 class Programme:
     def __init__(
-        self, safeguard: Safeguard, audience: Audience, footage: Sequence[Footage]
+        self,
+        safeguard: Safeguard,
+        audience: Audience,
+        footage: Sequence[Footage],
+        scenarios: Mapping[str, str],
     ) -> None:
-        self._safeguard, self._audience = safeguard, audience
+        """`scenarios` has the `scenario_label` of each, by its name."""
+        self._safeguard, self._audience, self._scenarios = safeguard, audience, scenarios
         self._entries: dict[str, dict[str, Any]] = {}
         self.films = {it.showing[0].number: it.film for it in footage if len(it.showing) == 1}
         self.groups = [it.showing for it in footage if len(it.showing) > 1]
@@ -56,12 +61,7 @@ class Programme:
         return title(results[0])
 
     def scenario(self, name: str) -> str:
-        """A name such as `random` could be taken for an entrant's, so it says what it names."""
-        game = self._safeguard.game
-        if not name or any(word in game.options for word in name.split()):
-            return printable(name)
-        kind = next(iter(game.hidden_options)) if len(game.hidden_options) == 1 else "scenario"
-        return printable(f"{kind}: {without_folders(name)}")
+        return self._scenarios.get(name, "")
 
     def remark(self, match: MatchRecord) -> str:
         """How a solo match went, in a few words."""
@@ -92,6 +92,15 @@ class Programme:
         game, result = self._safeguard.game, self._audience.result(match.result)
         found = self._safeguard.attempt("remark", match.number, lambda: str(words(game, result)))
         return printable(without_folders(found or ""))
+
+
+def scenario_label(game: AnyGame) -> str:
+    """A name such as `random` could be taken for an entrant's, so this says what it names."""
+    name, options = game.scenario, game.options
+    if name and not any(word in options for word in name.split()):
+        kind = next((option for option, value in options.items() if name in str(value)), "scenario")
+        name = f"{kind}: {name}"
+    return printable(without_folders(name))
 
 
 def title(result: MatchResult) -> str:

@@ -108,6 +108,15 @@ function paintInBox(pen, scene, x, y, width, height, rounding = 0) {
   return scale * (top - bottom);
 }
 
+/** Show a sketch as large as fits. What would be too small to read wraps and scrolls. */
+function write(pre, sketch) {
+  const lines = sketch.split("\n");
+  const longest = Math.max(...lines.map((line) => line.length));
+  const fitting = Math.min(pre.clientWidth / (0.62 * longest + 3), pre.clientHeight / (1.4 * lines.length + 2));
+  pre.style.fontSize = `${Math.min(Math.max(fitting, 12), 32)}px`;
+  pre.textContent = sketch;
+}
+
 function paint(canvas, scene) {
   const width = (canvas.width = Math.round(canvas.clientWidth * devicePixelRatio));
   const height = (canvas.height = Math.round(canvas.clientHeight * devicePixelRatio));

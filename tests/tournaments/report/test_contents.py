@@ -171,7 +171,7 @@ def test_a_failing_scene_costs_only_the_pictures(tmp_path, caplog):
     page = report_of(tmp_path, Blind(), bidders(3))
     panes = [film["panes"][0] for film in films(page).values()]
     assert panes
-    assert all(pane["reel"] is None and pane["commands"] for pane in panes)
+    assert all(not pane["frames"] and pane["commands"] for pane in panes)
     assert "failed to draw" in part(page, "limits")
     (warning,) = caplog.messages
     assert "KeyError: 'paint'" in warning
