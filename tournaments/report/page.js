@@ -70,6 +70,9 @@ function moveByArrows(table) {
       cell = table.rows[cell.parentElement.rowIndex + down]?.cells[cell.cellIndex + across];
     } while (cell && !cell.querySelector("a"));
     cell?.querySelector("a").focus();
+    // The columns' names stick to the top of the box that scrolls, so all of that must be in view.
+    const box = table.parentElement;
+    if (box.scrollHeight > box.clientHeight) box.scrollIntoView({ block: "nearest" });
   });
 }
 document.querySelectorAll("table.arrows").forEach(moveByArrows);

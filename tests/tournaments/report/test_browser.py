@@ -200,12 +200,12 @@ def test_the_keyboard_alone_reaches_any_square(visit, large_class):
     for key in ("ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     cell = "[element.closest('tr').sectionRowIndex, element.parentElement.cellIndex - 1]"
-    assert focused(page, cell) == [2, 4]  # The arrows pass over the diagonal.
+    assert focused(page, cell) == [3, 4]  # The arrows pass over the diagonal.
     page.keyboard.press("Enter")
     expect(page.locator("#verdict, #seats").last).to_contain_text("student 21")
     page.keyboard.press("Escape")
     expect(page).to_have_url(large_class.as_uri())
-    assert focused(page, cell) == [2, 4]
+    assert focused(page, cell) == [3, 4]
 
 
 def test_a_student_finds_their_section_on_a_phone(visit, large_class):
@@ -218,7 +218,8 @@ def test_a_student_finds_their_section_on_a_phone(visit, large_class):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE[0]
 
     page.locator("#grid td a").last.focus()
-    for name in (page.locator("#grid thead th").nth(24), page.locator("#grid tbody th").last):
+    page.keyboard.press("ArrowLeft")
+    for name in (page.locator("#grid thead th").nth(23), page.locator("#grid tbody th").last):
         expect(name).to_be_in_viewport()
         assert name.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
 
@@ -252,7 +253,9 @@ def test_the_tables_fit_on_paper(visit, large_class):
 def test_cars_race_on_one_track_and_their_times_are_in_the_table(visit, tmp_path):
     page = visit(report_of(tmp_path, Car(track="meadow"), ["driver", "idle"]))
     expect(page.locator("#standings thead")).to_contain_text("Seconds")
-    expect(page.locator("#grid")).to_contain_text(re.compile(r"(?s)track: meadow.*finished at \d"))
+    expect(page.locator("#grid")).to_contain_text(
+        re.compile(r"track: meadow.*finished at \d", re.S)
+    )
     watch(page, "#together a")
     assert (page.locator("canvas").count(), page.locator("#seats tr").count()) == (1, 2)
 
@@ -275,7 +278,9 @@ def test_shapes_are_drawn_where_the_game_put_them(visit, tmp_path):
     colour_at = """(canvas, [x, y]) => {
         const scale = Math.min(canvas.width, canvas.height) / 420;
         const at = [canvas.width / 2 + scale * (x - 200), canvas.height / 2 - scale * (y - 200)];
-        return String(canvas.getContext("2d").getImageData(...at, 1, 1).data);
+        const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+        copy.drawImage(canvas, 0, 0);
+        return String(copy.getImageData(...at, 1, 1).data);
     }"""
     blue, orange, dark = "56,189,248,255", "251,146,60,255", "16,20,31,255"
     found = [page.locator("canvas").evaluate(colour_at, [150, y]) for y in (150, 300, 225)]

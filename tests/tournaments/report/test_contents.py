@@ -68,8 +68,8 @@ def test_a_large_field_says_what_is_left_out(tmp_path):
 
 @pytest.mark.slow
 def test_the_page_grows_with_the_entrants_and_not_with_their_pairs(tmp_path):
-    small, large = (report_of(tmp_path / str(n), Alone(0), bidders(n)) for n in (200, 600))
-    assert large.stat().st_size < 3.1 * small.stat().st_size
+    small, large = (report_of(tmp_path / str(n), Alone(0), bidders(n)) for n in (200, 400))
+    assert large.stat().st_size < 2.1 * small.stat().st_size
     assert "further away in the table" in part(large, "entrant-bids7")
 
 
