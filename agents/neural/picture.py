@@ -38,6 +38,7 @@ _LETTER_WIDTH = 0.56
 _LONGEST_LABEL = 28
 _ARC_STEPS = 12
 _UNLIT = "#262f45"
+_MAX_UNLIT = 150
 
 
 def network_scene(genome: "Genome", size: float = 2.8) -> Scene:
@@ -95,7 +96,7 @@ class NetworkPicture:
 
     @functools.cached_property
     def _unlit(self) -> Sequence[Shape]:
-        lines = [Line(self._path(each), 0.2, _UNLIT) for each in self._connections]
+        lines = [Line(self._path(each), 0.2, _UNLIT) for each in self._connections[:_MAX_UNLIT]]
         return (*lines, *self._labels)
 
     def _lines(self, connections: Sequence[Connection], widest: float = 1.0) -> list[Shape]:

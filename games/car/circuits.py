@@ -126,7 +126,8 @@ def _table(text: str) -> Floats:
         raise AigError(f"it has no row of four numbers. {_EXPECTED}")
     columns = _columns(rows[:first], rows[first])
     data = [row for row in rows[first:] if not _is_comment(row[1])]
-    return _checked(np.array([list(_numbers(row, columns)) for row in data]))
+    has_points = any("." in cell and _NUMBER.fullmatch(cell) for _, cells in data for cell in cells)
+    return _checked(np.array([list(_numbers(row, columns, has_points)) for row in data]))
 
 
 def _rows(text: str) -> list[Row]:
@@ -172,11 +173,12 @@ def _columns(above: Sequence[Row], first: Row) -> list[int]:
     return filled
 
 
-def _numbers(row: Row, columns: Sequence[int]) -> Iterator[float]:
+def _numbers(row: Row, columns: Sequence[int], has_points: bool) -> Iterator[float]:
+    """In a file that has decimal points, the comma of 1,080 cannot be a decimal one."""
     number, cells = row
     for name, column in zip(_COLUMNS, columns, strict=True):
         cell = cells[column] if column < len(cells) else ""
-        if not _NUMBER.fullmatch(cell):
+        if not _NUMBER.fullmatch(cell) or (has_points and "," in cell):
             found = reprlib.repr(cell) if cell else "nothing"
             raise AigError(f"line {number} has {found} for {name}, where a plain number must be.")
         yield float(cell.replace(",", "."))

@@ -95,6 +95,7 @@ def as_npy(array):
         ("a.csv", "s_m;x_m;y_m;psi_rad\n0;0;0;1\n5;5;0;1", "line 1 has no column for right"),
         ("a.csv", "0,0\n9,0\n", "line 1 has 2 values"),
         ("a.csv", HEADING + "0,0,3,3\n#REF!,0,3,3\n9,0,3,3", "line 3 has '#REF!' for x"),
+        ("a.csv", HEADING + '990.5,0,3,3\n"1,080",0,3,3', "line 3 has '1,080' for x"),
         ("a.csv", HEADING + "0,0,3,3\n9,0,3", "line 3 has nothing for left"),
         ("a.csv", HEADING + "0,0,3,3\n9,1e999,3,3", "point 2 has the value inf"),
         ("a.csv", HEADING + "0,0,3,3\n", "from 2 to 20,000 points, not 1"),
@@ -104,7 +105,7 @@ def as_npy(array):
         ("a.npy", as_npy(np.array([{}])), "not an array of numbers"),
         ("a.npy", NPY.read_bytes()[:-9], "cut off"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_mistake_in_a_circuit_is_named(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
