@@ -19,7 +19,7 @@ _HEIGHT = 280
 
 def run_html(history: Sequence[Generation], champion: Genome, trials: Sequence[Trial]) -> str:
     """The fitness curve, the champion's network, and how the champion did in its trials."""
-    last = history[-1]
+    last, curve = history[-1], curve_scene(history, size=3, rated="rating" in champion.origin)
     counts = f"{plural(last.generation, 'generation')} and {plural(last.evaluations, 'genome')}"
     measures = [name for name in trials[0].means if name != "fitness"]
     rows = [_row("th", ["The champion", "matches", *measures])]
@@ -29,7 +29,7 @@ def run_html(history: Sequence[Generation], champion: Genome, trials: Sequence[T
     ]
     return (
         f"<p>{counts} in {last.seconds:.1f} s</p>"
-        f"<p>{_picture(curve_scene(history, size=3), 'Fitness by generation')}"
+        f"<p>{_picture(curve, 'Fitness by generation')}"
         f" {_picture(network_scene(champion, size=3.4), 'The network of the champion')}</p>"
         f"<table>{''.join(rows)}</table>"
     )

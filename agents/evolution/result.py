@@ -12,6 +12,7 @@ from aig.agents.evolution.checkpoint import FILE_NAME, Generation
 from aig.agents.evolution.curve import curve_scene
 from aig.agents.evolution.evolution import Evolution, redraw
 from aig.agents.evolution.interrupts import uninterrupted
+from aig.agents.evolution.notebook import run_html
 from aig.agents.evolution.report import Trial, try_out
 from aig.agents.neural import Genome
 from aig.agents.neural.rows import identity, join
@@ -41,6 +42,9 @@ class EvolutionResult:
     @property
     def folder(self) -> Path:
         return self.champion.parent
+
+    def _repr_html_(self) -> str:
+        return run_html(self.history, self.genome, self.trials)
 
     def to_json(self) -> dict[str, Any]:
         counts = ("generations", "evaluations", "frames", "seconds")
@@ -93,7 +97,7 @@ def conclude(evolution: Evolution, folder: Path, export: int, interrupted: bool)
         outdated.unlink()
 
     try:
-        save_picture(curve_scene(history), folder / "fitness.png")
+        save_picture(curve_scene(history, rated=evolution.rated), folder / "fitness.png")
     except AigError as error:
         logging.getLogger("aig").warning("The fitness curve was not drawn. %s", error)
     last = history[-1]

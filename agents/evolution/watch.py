@@ -38,7 +38,7 @@ class GenerationNews:
 
     @classmethod
     def of(cls, progress: Progress, history: Sequence[Generation]) -> "GenerationNews":
-        return cls(progress, curve_scene(history, points=80, size=_TEXT_SIZE))
+        return cls(progress, curve_scene(history, points=80, size=_TEXT_SIZE, rated=progress.rated))
 
     @property
     def generation(self) -> int:

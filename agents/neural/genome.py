@@ -117,6 +117,13 @@ class Genome:
     def describe(self) -> str:
         return self.network.describe(self.weights)
 
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a genome as its network."""
+        from aig.agents.neural.picture import network_scene
+        from aig.display import picture_bytes
+
+        return picture_bytes(network_scene(self))
+
     def to_json(self) -> dict[str, Any]:
         encoding = self.encoding
         named = encoding.to_json() if isinstance(encoding, OwnEncoding) else encoding.name
