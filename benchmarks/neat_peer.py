@@ -1,4 +1,4 @@
-"""aig's NEAT beside neat-python, both measured now: `python neat.py xor`, or `speed`.
+"""aig's NEAT beside neat-python, both measured now: `python neat_peer.py xor`, or `speed`.
 
 It needs neat-python 2.
 """
@@ -15,9 +15,6 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-
-# This file would otherwise be imported in place of neat-python, which has the same name.
-sys.path.remove(str(Path(__file__).resolve().parent))
 
 import neat
 import numpy as np
