@@ -14,7 +14,7 @@ import attrs
 from aig.compiled.errors import CannotCompile
 from aig.compiled.library import STAND_INS, methods
 from aig.compiled.operators import Operators
-from aig.compiled.packing import is_object, normal
+from aig.compiled.packing import is_object, without_numpy
 from aig.compiled.primitives import PRIMITIVES
 from aig.compiled.source import has_source
 from aig.compiled.values import (
@@ -71,7 +71,7 @@ class Calls(Operators, ABC):
         self._require_readable(owner)
         member = inspect.getattr_static(type_of(owner), name, None)
         if is_constant(owner) and _stand_in(member) is None:
-            return _without_numpy(self._constant_attribute(owner, name))
+            return without_numpy(self._constant_attribute(owner, name))
         return self._member(owner, type_of(owner).__mro__, name)
 
     def _constant_attribute(self, owner: Any, name: str) -> Any:
@@ -208,11 +208,8 @@ class Calls(Operators, ABC):
 
 
 def _stand_in(original: Any) -> Any:
-    return STAND_INS.get(original) if callable(original) or isinstance(original, property) else None
-
-
-def _without_numpy(value: Any) -> Any:
-    return normal(value) if type(value).__module__ == "numpy" else value
+    is_code = callable(original) or inspect.isdatadescriptor(original)
+    return STAND_INS.get(original) if is_code else None
 
 
 def _is_pure(function: Any) -> bool:

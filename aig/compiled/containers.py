@@ -1,15 +1,18 @@
 """Reading and writing the items of sequences and dicts, and looping over them."""
 
 import enum
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from aig.compiled import arithmetic
 from aig.compiled.code import INT
 from aig.compiled.errors import CannotCompile
-from aig.compiled.memory import Array, Region
-from aig.compiled.packing import Opaque, array_in, normal, record_in
+from aig.compiled.memory import Array, Region, Scalar
+from aig.compiled.packing import Opaque, array_in, record_in, without_numpy
 from aig.compiled.source import has_source
 from aig.compiled.storage import Storage
 from aig.compiled.values import (
@@ -84,18 +87,18 @@ class Containers(Storage, ABC):
             return self._at_key(owner, key, self.read_field)
         if isinstance(key, Either):
             return self.cases(key, lambda each: self.get_item(owner, each))
-        if isinstance(key, tuple) and hasattr(owner, "ndim"):
-            return self.get_item(self.get_item(owner, key[0]), key[1:]) if key else owner
+        if isinstance(key, tuple) and type_of(owner) is np.ndarray:
+            return functools.reduce(self.get_item, key, owner)
         index = self._index(key, self.length(owner))
         if isinstance(owner, Reference):
             return owner.form.item.load(self, owner.form.item_address(self, owner.address, index))
         if not isinstance(index, Number):
-            return _constant_item(owner[index])
+            return without_numpy(owner[index])
         if isinstance(owner, range):
             steps = arithmetic.binary(self, "mul", index, owner.step)
             return arithmetic.binary(self, "add", owner.start, steps)
         if len(owner) <= 2 or any(isinstance(part, Reference) for part in inside(owner)):
-            return self.switch(index.ir, dict(enumerate(owner)), _constant_item)
+            return self.switch(index.ir, dict(enumerate(owner)), without_numpy)
         table = self.in_memory(owner) if is_constant(owner) else self.new_list(owner, tuple)
         return self.get_item(table, index)
 
@@ -110,7 +113,13 @@ class Containers(Storage, ABC):
             self._at_key(owner, key, lambda _, name: self.write_field(owner, name, value))
         elif isinstance(key, Either):
             self.cases(key, lambda each: self.set_item(owner, each, value))
+        elif isinstance(key, tuple) and type_of(owner) is np.ndarray:
+            self.set_item(self.get_item(owner, key[:-1]), key[-1], value)
         else:
+            if type_of(owner) is np.ndarray:
+                if Scalar not in owner.form.item.forms:
+                    raise not_compiled("setting a whole row of an array", "Set each of its cells.")
+                value = self.call(owner.form.item.forms[Scalar].kind, value)
             index = self._index(key, self.length(owner))
             self.put(owner.form.item, owner.form.item_address(self, owner.address, index), value)
 
@@ -126,7 +135,7 @@ class Containers(Storage, ABC):
 
     def read_field(self, owner: Any, name: Any) -> Any:
         if not isinstance(owner, Reference):
-            return _constant_item(owner[name])
+            return without_numpy(owner[name])
         slot, at = owner.form.field(name)
         return slot.load(self, self.offset(owner.address, at))
 
@@ -258,6 +267,7 @@ class Containers(Storage, ABC):
             self.store(made.form.item, made.form.item_address(self, made.address, count), item)
 
         if made is not None:
+            made.form.admit(length)
             made.form.resize(self, made.address, made.form.length or 0)
         self.variables[counter] = 0
         self.iterate(items, take)
@@ -281,7 +291,3 @@ class Containers(Storage, ABC):
         elif count not in (None, length):
             self.fail("lengths differ")
         return tuple(self.get_item(items, i) for i in range(length if count is None else count))
-
-
-def _constant_item(item: Any) -> Any:
-    return normal(item) if type(item).__module__ == "numpy" else item

@@ -114,7 +114,10 @@ class Expressions(Calls, ABC):
                 f"this kind of {'statement' if isinstance(node, ast.stmt) else 'expression'}",
                 "Write it with assignments, `if`, `for`, `while` and calls.",
             )
-        return method(node)
+        if isinstance(node, ast.Name | ast.Constant):
+            return method(node)
+        with self.within((type(node), node.lineno, getattr(node, "end_col_offset", None))):
+            return method(node)
 
     def evaluate_all(self, nodes: Sequence[ast.expr]) -> tuple[Any, ...]:
         values: list[Any] = []
@@ -270,8 +273,7 @@ class Expressions(Calls, ABC):
             names = [keyword.arg] if keyword.arg else self.keys(value)
             keywords |= {n: value if keyword.arg else self.read_field(value, n) for n in names}
         self.frame.line = node.lineno
-        with self.within((node.lineno, node.col_offset, node.end_col_offset)):
-            return self.call(function, *arguments, **keywords)
+        return self.call(function, *arguments, **keywords)
 
     def on_Lambda(self, node: Any) -> Closure:
         outer, declared = self.frame, node.args

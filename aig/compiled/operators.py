@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from aig.compiled import arithmetic
 from aig.compiled.code import BIT, INT
 from aig.compiled.containers import Containers
@@ -136,6 +138,8 @@ class Operators(Containers, ABC):
         self._require_readable(left)
         self._require_readable(right)
         cls, other = type_of(left), type_of(right)
+        if np.ndarray in (cls, other):
+            raise not_compiled("`==` on a whole array", "Compare its cells in a loop.")
         if issubclass(cls, int | float) and issubclass(other, int | float):
             return arithmetic.compare(self, "==", self._plain(left), self._plain(right))
         if isinstance(left, tuple) and isinstance(right, tuple):

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from aig.compiled.errors import CannotCompile
 from aig.compiled.memory import Array, Block, Form, Parts, Record, Region, Scalar, Slot
 from aig.compiled.source import is_library, place_of_field
@@ -29,6 +31,7 @@ SHORT = 16
 """A plain tuple of more items than this lies in memory as a list does."""
 MAX_CELLS = 1 << 20
 _MAX_FORMS = 300
+_DTYPES = np.bool_, np.int64, np.float64
 
 
 class Opaque:
@@ -40,9 +43,11 @@ class Opaque:
 
 def normal(value: Any) -> Any:
     """A constant as compiled code holds it."""
-    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
-        return value.item()
-    return Frozen(type(value), fields_of(value)) if is_frozen(type(value)) else value
+    return Frozen(type(value), fields_of(value)) if is_frozen(type(value)) else without_numpy(value)
+
+
+def without_numpy(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def form_of(slot: Slot, key: Any, make: Callable[[], Form]) -> Any:
@@ -144,6 +149,8 @@ class _Packer:
 
     def _write_items(self, form: Array, at: int, items: Any) -> None:
         form.admit(len(items))
+        if isinstance(items, np.ndarray) and items.ndim == 1:
+            items = items.tolist()
         if form.header:
             self._put(Scalar(form.block, int), at, len(items))
         kinds = set(map(type, items))
@@ -168,7 +175,13 @@ class _Packer:
         cls, is_state = type(value), slot.block.region is Region.MATCH
         if kind_of(value) or isinstance(value, tuple | Frozen | str | enum.Enum | None):
             return form_for(slot, value)
-        is_list = cls is list or (cls is collections.deque and value.maxlen is None)
+        if (
+            cls is np.ndarray
+            and value.dtype not in _DTYPES
+            and (is_state or value.dtype.kind == "f")
+        ):
+            raise self._refusal(f"is an array of {value.dtype}", "Make it of bool, int or float.")
+        is_list = cls in (list, np.ndarray) or (cls is collections.deque and value.maxlen is None)
         if is_list or cls is dict or (is_object(cls) and not callable(value)):
             if is_state and id(value) in self._seen:
                 raise self._refusal(

@@ -9,6 +9,7 @@ import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 
 from aig.compiled.code import ADDRESS, INT, Code, Knowledge, Path
@@ -177,10 +178,10 @@ class Storage(Code):
     def in_memory(self, constant: Any) -> Any:
         """A constant sequence in a form that can be indexed in mid-match."""
         items, knowledge = list(constant), self.knowledge
-        key = tuple(map(id, items))
+        key = tuple(map(id, items)) if isinstance(constant, tuple) else id(constant)
         if key not in knowledge.tables:
             block = Block(Knowledge(0), Region.CONSTANT)
-            knowledge.tables[key] = block, pack(block, items) + bytes(8), items
+            knowledge.tables[key] = block, pack(block, items) + bytes(8), constant
         block, cells, _ = knowledge.tables[key]
         if key not in self._tables:
             data = ir.ArrayType(ir.IntType(8), len(cells))(cells)
@@ -255,7 +256,7 @@ def _changes(form: Form) -> bool:
 def _can_change(constant: Any) -> bool:
     if kind_of(constant) or callable(constant):
         return False
-    return isinstance(constant, list | dict | set) or is_object(type(constant))
+    return isinstance(constant, list | dict | set | np.ndarray) or is_object(type(constant))
 
 
 def _reaches(value: Any, forms: set[Form]) -> bool:

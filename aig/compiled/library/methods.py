@@ -1,10 +1,12 @@
-"""The methods of lists, tuples, dicts and random generators."""
+"""The methods of lists, tuples, arrays, dicts and random generators."""
 # mypy: ignore-errors
 
 import copy
 import math
 import random
 from collections import deque
+
+import numpy as np
 
 from aig.compiled.library import MISSING, copy_of, found, indexable, move, push, resize, stands_for
 
@@ -65,7 +67,19 @@ def copy_list(items):
     return list(items)
 
 
-@stands_for(copy.deepcopy)
+@stands_for(np.ndarray.shape)
+@property
+def shape(array):
+    return (len(array), *array[0].shape) if isinstance(array[0], np.ndarray) else (len(array),)
+
+
+@stands_for(np.ndarray.flatten, np.ndarray.ravel)
+def flatten(array):
+    rows = array if isinstance(array[0], np.ndarray) else (array,)
+    return tuple(cell for row in rows for cell in row)
+
+
+@stands_for(copy.deepcopy, np.ndarray.copy)
 def deepcopy(value):
     return copy_of(value)
 
@@ -101,6 +115,11 @@ def count_(items, wanted):
     return sum(item == wanted for item in items)
 
 
+@stands_for(list.__getitem__, tuple.__getitem__, dict.__getitem__)
+def get_item(items, key):
+    return items[key]
+
+
 @stands_for(dict.get)
 def get(mapping, key, default=None):
     return mapping[key] if key in mapping else default  # noqa: SIM401
@@ -131,16 +150,15 @@ _WORDS, _SHIFT = 624, 397
 
 
 def _next_word(rng):
-    words = rng.words
-    if rng.index >= _WORDS:
-        for index in range(_WORDS):
-            mixed = (words[index] & 0x80000000) | (words[(index + 1) % _WORDS] & 0x7FFFFFFF)
-            words[index] = (
-                words[(index + _SHIFT) % _WORDS] ^ (mixed >> 1) ^ (mixed & 1) * 0x9908B0DF
-            )
-        rng.index = 0
-    word = words[rng.index]
-    rng.index += 1
+    """Python renews all the words when it has used them up. Renewing each as it is needed gives
+    the same ones, in less code: `index` stays at `_WORDS` or above from then on."""
+    words, index = rng.words, rng.index
+    if index >= _WORDS:
+        index -= _WORDS
+        mixed = (words[index] & 0x80000000) | (words[index + 1 - _WORDS] & 0x7FFFFFFF)
+        words[index] = words[index + _SHIFT - _WORDS] ^ (mixed >> 1) ^ (-(mixed & 1) & 0x9908B0DF)
+    rng.index = _WORDS if index == _WORDS - 1 else rng.index + 1
+    word = words[index]
     word ^= word >> 11
     word ^= (word << 7) & 0x9D2C5680
     word ^= (word << 15) & 0xEFC60000

@@ -124,7 +124,8 @@ def filter_(function, items):
 
 @stands_for(itertools.product)
 def product(first, *others, repeat=1):
-    sources = tuple(indexable(source) for source in (first, *others)) * repeat
+    sources = tuple(indexable(source) for source in (first, *others))
+    sources = tuple(source for _ in range(repeat) for source in sources)
     rest = tuple(itertools.product(*sources[1:])) if len(sources) > 1 else ((),)
     return ((item, *tail) for item in sources[0] for tail in rest)
 
@@ -207,7 +208,7 @@ def _extreme(beats):
         best = record = MISSING
         for item in items[0] if len(items) == 1 else items:
             merit = item if key is None else key(item)
-            if record is MISSING or beats(merit, record):
+            if record is MISSING or beats(merit, found(record)):
                 best, record = item, merit
         return found(default if best is MISSING else best)
 
