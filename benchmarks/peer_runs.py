@@ -47,6 +47,36 @@ def gymnax_pong() -> float:
     return rate(work)
 
 
+def evojax_volley() -> float:
+    """Frames of 1,024 games of SlimeVolley under scan, each with its own 12-16-3 tanh network.
+
+    The opponent, which is part of the task, is a recurrent layer of seven tanh neurons.
+    """
+    import jax
+    from evojax.policy.mlp import MLPPolicy
+    from evojax.task.slimevolley import SlimeVolley
+
+    games, frames = 1_024, 1_000
+    task, policy = SlimeVolley(), MLPPolicy(12, [16], 3)
+    key = jax.random.PRNGKey(0)
+    weights = jax.random.uniform(key, (games, policy.num_params), minval=-1)
+    starts = task.reset(jax.random.split(key, games))
+
+    @jax.jit
+    def play(starts: Any, weights: Any) -> Any:
+        def frame(state: Any, _: Any) -> Any:
+            state, reward, _ = task.step(state, policy.get_actions(state, weights, None)[0])
+            return state, reward
+
+        return jax.lax.scan(frame, starts, length=frames)
+
+    def work() -> float:
+        jax.block_until_ready(play(starts, weights))
+        return games * frames
+
+    return rate(work)
+
+
 def open_spiel() -> float:
     """Decisions in connect four under the Python runner, by bots that take the first legal move."""
     import numpy as np

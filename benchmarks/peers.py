@@ -23,14 +23,18 @@ PEERS = [
     "open_spiel==2.0.*",
     "neat-python==2.0.*",
     "attrs",
+    "flax",
+    "opencv-python-headless",
+    "pillow",
     "jsonschema",
     "requests",
 ]
-WITHOUT_DEPENDENCIES = ["kaggle-environments==1.33.*"]
+WITHOUT_DEPENDENCIES = ["kaggle-environments==1.33.*", "evojax==0.2.17"]
 TURNS = 3
 
 ROWS = [
     ("Compiled Pong, frames", lambda: rate(speed.pong_matches()), "gymnax_pong"),
+    ("Plain-Python volley, frames", lambda: rate(speed.volley_matches()), "evojax_volley"),
     ("Frame loop, decisions", lambda: 2 * speed.frame_loop(), "open_spiel"),
     ("Isolated agents, decisions", lambda: 2 * isolation.frames_per_cpu_second(), "kaggle"),
     ("aig evolve pong, decisions", speed.whole_evolution, "neat_python"),
@@ -59,13 +63,13 @@ def main() -> None:
     install()
     if hasattr(os, "sched_setaffinity"):  # both sides, and all that they start, share one core
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<12} {'':>12} {'ratio':>8}")
+    print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<14} {'':>12} {'ratio':>8}")
     for name, measure, peer in ROWS:
         # They take turns, so that a slow spell of the machine falls on both.
         turns = [(measure(), measure_peer(peer)) for _ in range(TURNS)]
         ours, theirs = map(statistics.median, zip(*turns, strict=True))
         print(
-            f"{name:<28} {ours:>12,.0f}   {peer:<12} {theirs:>12,.0f} {ours / theirs:>7.1f}×",
+            f"{name:<28} {ours:>12,.0f}   {peer:<14} {theirs:>12,.0f} {ours / theirs:>7.1f}×",
             flush=True,
         )
 

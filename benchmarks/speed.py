@@ -21,6 +21,7 @@ from aig import Architecture, Game, GameSystem
 from aig.agents.evolution import evolve
 from aig.agents.evolution.cases import Schedule
 from aig.agents.evolution.contest import Contest
+from aig.agents.evolution.rivals import genome_entrant
 from aig.agents.neural import NeuralAgent
 from aig.agents.scripted.pong import Tracker
 from aig.core.registry import built_in_agents
@@ -29,6 +30,7 @@ from aig.games.car import Car
 from aig.games.car.catalogue import course
 from aig.games.pong import Pong
 from aig.games.tower import Tower
+from aig.usercode.games import load_game
 
 Work = Callable[[], float]
 
@@ -61,6 +63,17 @@ def pong_matches(threads: int = 1) -> Work:
     """Random 6-8-3 networks against `tracker`."""
     contest = Contest([Pong()], "basic", Architecture(hidden=(8,)))
     return compiled(contest, random_genomes(contest, 4_096), 16, threads)
+
+
+def volley_matches() -> Work:
+    """Random 12-16-3 tanh networks against a recurrent one of seven, as in EvoJAX's task."""
+    game = load_game(Path(__file__).parents[1] / "examples" / "volley.py")
+    plan = Architecture(hidden=(16,), activation="tanh", output_activation="tanh")
+    contest = Contest([game], "state", plan)
+    other = Contest([game], "state", Architecture(hidden=(7,), activation="tanh", recurrent=True))
+    rival = genome_entrant(other.genome(random_genomes(other, 1)[0]), "rival")
+    cases, genomes = Schedule([game], 0).rounds(2, [[rival]]), random_genomes(contest, 1_024)
+    return lambda: int(contest.play(genomes, cases).frames.sum())
 
 
 def second_core() -> float:
@@ -152,6 +165,7 @@ def main() -> None:
     show("Frame loop, two trackers", frame_loop(), f"frames {per_second}")
     show("Compiled Pong, 6-8-3", rate(pong_matches()), f"frames {per_second}")
     show("  on two cores", second_core(), "times as fast")
+    show("Compiled examples/volley.py, 12-16-3", rate(volley_matches()), f"frames {per_second}")
     show("Compiled tower, 16-6-8", tower_turns(), f"turns {per_second}")
     show(
         "Compiled car, the champion's network", car_frames(walled_course(1)), f"frames {per_second}"

@@ -5,22 +5,27 @@ a second for that, whereas numba would need seconds to compile the whole loop fo
 Each lane gets what `Brain` computes, in the same order: nothing is fused or reordered.
 """
 
+import ctypes
 import functools
 from typing import Any, NamedTuple
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
-from aig.agents.neural.activations import softsign
+from aig.agents.neural.activations import softsign, tanh
+from aig.agents.neural.compiled import vectors
 from aig.agents.neural.compiled.layout import LANES
+from aig.agents.neural.compiled.vectors import Vector
 
-_WIDTH, _GROUP = 4, 8
-"""So many lanes of so many neurons are summed together, which is what AVX2's registers hold."""
+_GROUP = 8
+"""So many neurons are summed together, which leaves enough registers for their weights."""
 
-_VECTOR, _INDEX = ir.VectorType(ir.DoubleType(), _WIDTH), ir.IntType(64)
-_ROW = ir.ArrayType(_VECTOR, LANES // _WIDTH)
+_FROM_PYTHON = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)
+_INDEX = ir.IntType(64)
+_ROW = ir.ArrayType(vectors.VECTOR, LANES // vectors.WIDTH)
 SIGNATURE = ir.FunctionType(ir.VoidType(), [_ROW.as_pointer()] * 3)
 """From the layer's first row of weights, of senders and of neurons."""
 
@@ -29,7 +34,29 @@ class Dense(NamedTuple):
     senders: int
     bias: bool
     neurons: int
-    softens: bool
+    activation: Any
+    """A `vector_form`, or None."""
+
+
+@functools.cache
+def vector_form(activation: str) -> Any:
+    """An activation as a function of vectors that gives just what Python's does, or None.
+
+    That makes tanh many times faster, but C libraries round it in different ways. The two that
+    we know differ in about 70 of these numbers.
+    """
+    if activation != "tanh":
+        return softsign if activation == "softsign" else None
+    totals = np.random.default_rng(0).normal(0, [0.1, 0.1, 0.5, 5] * (LANES // 4), (4096, LANES))
+    wanted, found = list(map(tanh, totals.ravel().tolist())), np.zeros_like(totals)
+    ones = np.ones(LANES)
+    for fused in (True, False):
+        form = functools.partial(vectors.tanh, fused=fused)
+        layer = _FROM_PYTHON(address(Dense(1, False, len(totals), form)))
+        layer(totals.ctypes.data, ones.ctypes.data, found.ctypes.data)
+        if found.ravel().tolist() == wanted:
+            return form
+    return None
 
 
 @functools.cache
@@ -40,7 +67,7 @@ def address(layer: Dense) -> int:
 
 
 def _name(layer: Dense) -> str:
-    return "dense_" + "_".join(map(str, layer))
+    return "dense_" + "_".join(map(str, (*layer[:3], id(layer.activation))))
 
 
 @functools.cache
@@ -63,15 +90,15 @@ def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) ->
     """Compute `count` neurons from `first` on, in one `part` of the lanes."""
     weights, senders, outputs = builder.function.args
 
-    def read(place: Any) -> _Vector:
-        return _Vector(builder, builder.load(place, align=8))
+    def read(place: Any) -> Vector:
+        return Vector(builder, builder.load(place, align=8))
 
-    def weight(neuron: Any, sender: Any) -> _Vector:
+    def weight(neuron: Any, sender: Any) -> Vector:
         row = builder.add(builder.mul(neuron, _INDEX(layer.senders + layer.bias)), sender)
         return read(builder.gep(weights, [row, part]))
 
     neurons = [builder.add(first, _INDEX(offset)) for offset in range(count)]
-    totals = [cgutils.alloca_once_value(builder, _constant(0.0)) for _ in neurons]
+    totals = [cgutils.alloca_once_value(builder, vectors.constant(0.0)) for _ in neurons]
     with cgutils.for_range(builder, _INDEX(layer.senders)) as sender:
         value = read(builder.gep(senders, [sender.index, part]))
         for neuron, total in zip(neurons, totals, strict=True):
@@ -80,34 +107,6 @@ def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) ->
         result: Any = read(total)
         if layer.bias:
             result += weight(neuron, _INDEX(layer.senders))
-        if layer.softens:
-            result = softsign(result)
+        if layer.activation:
+            result = layer.activation(result)
         builder.store(result.value, builder.gep(outputs, [neuron, part]), align=8)
-
-
-def _constant(number: float) -> Any:
-    return ir.Constant(_VECTOR, [number] * _WIDTH)
-
-
-class _Vector:
-    """A number in each of several lanes. Arithmetic on it writes the instructions for that."""
-
-    def __init__(self, builder: Any, value: Any) -> None:
-        self._builder, self.value = builder, value
-
-    def __add__(self, other: "_Vector") -> "_Vector":
-        return _Vector(self._builder, self._builder.fadd(self.value, other.value))
-
-    def __radd__(self, number: float) -> "_Vector":
-        return _Vector(self._builder, _constant(number)) + self
-
-    def __mul__(self, other: "_Vector") -> "_Vector":
-        return _Vector(self._builder, self._builder.fmul(self.value, other.value))
-
-    def __truediv__(self, other: "_Vector") -> "_Vector":
-        return _Vector(self._builder, self._builder.fdiv(self.value, other.value))
-
-    def __abs__(self) -> "_Vector":
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.fabs.v{_WIDTH}f64"
-        function = cgutils.get_or_insert_function(self._builder.module, kind, name)
-        return _Vector(self._builder, self._builder.call(function, [self.value]))

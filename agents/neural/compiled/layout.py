@@ -23,7 +23,8 @@ FIXTURE = np.dtype([(name, np.int64) for name in ("start", "seat", "genome", "ri
 _LAYER = "reads", "fan_in", "writes", "neurons", "memory", "activation", "first_weight", "code"
 LAYER = np.dtype([(name, np.int64) for name in _LAYER])
 """A layer reads `fan_in` rows of values from `reads` on, and writes a row for each neuron. `code`
-is the address of its `dense` function, unless it sums sines."""
+is the address of its `dense` function, unless it sums sines. `activation` is what is left to do
+after that."""
 
 
 class Nets(NamedTuple):
@@ -64,14 +65,14 @@ class Matches(NamedTuple):
 
 
 def make_nets(network: Network, genomes: Floats) -> Nets:
-    from aig.agents.neural.compiled.dense import Dense, address  # which needs numba
+    from aig.agents.neural.compiled.dense import Dense, address, vector_form  # which needs numba
 
     layers, bias_rows, row, weight = np.zeros(len(network.layers), LAYER), [], 0, 0
     for index, layer in enumerate(network.layers):
         memory = row + layer.senders if layer.remembered else 0
-        activation = list(ACTIVATIONS).index(layer.activation)
-        softens = layer.activation == "softsign"
-        dense = Dense(layer.fan_in - layer.bias, layer.bias, layer.neurons, softens)
+        within = vector_form(layer.activation)
+        activation = list(ACTIVATIONS).index("linear" if within else layer.activation)
+        dense = Dense(layer.fan_in - layer.bias, layer.bias, layer.neurons, within)
         code = 0 if layer.activation == SINE_PER_CONNECTION else address(dense)
         writes = row + layer.fan_in
         layers[index] = (row, layer.fan_in, writes, layer.neurons, memory, activation, weight, code)
