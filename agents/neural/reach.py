@@ -3,15 +3,15 @@
 import dataclasses
 import enum
 import functools
-import hashlib
-import sys
+import inspect
 import types
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "llvmlite"} - {"__main__"}
+from aig.compiled.source import is_library
+from aig.core.fingerprints import fingerprint
 
 
 @dataclasses.dataclass
@@ -27,43 +27,41 @@ def reach(roots: Iterable[Any]) -> Reach:
     It reads the code in memory rather than its files, which may have been edited since.
     """
     functions: list[types.FunctionType] = []
-    digest = hashlib.sha256()
+    labels: list[object] = []
     seen: dict[int, Any] = {}
 
     def visit(value: Any) -> None:
         value = getattr(value, "py_func", value)  # what a user has already given to numba.njit
         if isinstance(value, types.FunctionType | list | dict | type):
             if id(value) in seen:
-                digest.update(str(list(seen).index(id(value))).encode())
+                labels.append(list(seen).index(id(value)))
                 return
             seen[id(value)] = value
-        if isinstance(value, types.FunctionType) and not _in_library(value.__module__):
+        if isinstance(value, types.FunctionType) and not is_library(value.__module__):
             functions.append(value)
         label, parts = _take_apart(value)
-        digest.update(f"({label}".encode(errors="backslashreplace"))
+        labels.append(f"({label}")
         for part in parts:
             visit(part)
-        digest.update(b")")
+        labels.append(")")
 
     visit(tuple(roots))
-    return Reach(functions, digest.hexdigest()[:24])
-
-
-def _in_library(module: str | None) -> bool:
-    return (module or "").partition(".")[0] in _LIBRARIES
+    return Reach(functions, fingerprint(labels))
 
 
 def _take_apart(value: Any) -> tuple[object, Iterable[Any]]:
     """What a value is, and the values in it."""
     match value:
-        case types.FunctionType() if not _in_library(value.__module__):
+        case types.FunctionType() if not is_library(value.__module__):
             closure = [cell.cell_contents for cell in value.__closure__ or ()]
             defaults = (value.__defaults__, value.__kwdefaults__)
             return "function", [value.__code__, defaults, *closure, *_globals_of(value)]
         case functools.partial():
             return "partial", [value.func, value.args, value.keywords]
-        case types.MethodType() if not _in_library(value.__module__):
-            return "method", [value.__func__, getattr(value.__self__, "__dict__", None)]
+        case types.MethodType() if not is_library(value.__module__):
+            owner = value.__self__
+            own = None if isinstance(owner, type) else getattr(owner, "__dict__", None)
+            return "method", [value.__func__, own, *_members_read(owner, value.__func__)]
         case types.CodeType():
             return (value.co_code, value.co_names, value.co_varnames), value.co_consts
         case enum.Enum():
@@ -81,7 +79,7 @@ def _take_apart(value: Any) -> tuple[object, Iterable[Any]]:
         case set() | frozenset():
             return sorted(map(repr, value)), ()
         case np.ndarray():
-            return (value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()), ()
+            return (value.dtype, value.shape, fingerprint(value.tobytes())), ()
         case (
             None
             | int()
@@ -94,7 +92,7 @@ def _take_apart(value: Any) -> tuple[object, Iterable[Any]]:
             | np.dtype()
         ):
             return repr(value), ()
-    if callable(value) and not _in_library(type(value).__module__):
+    if callable(value) and not is_library(type(value).__module__):
         return "callable", [value.__call__]
     return (type(value).__name__, getattr(value, "__name__", "")), ()
 
@@ -105,10 +103,23 @@ def _globals_of(function: types.FunctionType) -> Iterator[Any]:
     spaces = [function.__globals__]
     for space in spaces:
         for value in (space[name] for name in names if name in space):
-            if not isinstance(value, types.ModuleType) or _in_library(value.__name__):
+            if not isinstance(value, types.ModuleType) or is_library(value.__name__):
                 yield value
             elif not any(vars(value) is known for known in spaces):
                 spaces.append(vars(value))
+
+
+def _members_read(owner: Any, method: Any) -> Iterator[Any]:
+    """What a method, and those that it calls, may read through `self` or `cls`."""
+    names = list(dict.fromkeys(_names_in(method.__code__)))
+    for name in names:
+        member = inspect.getattr_static(owner, name, None)
+        member = getattr(member, "fget", None) or getattr(member, "__func__", member)
+        yield member
+        if isinstance(member, types.FunctionType):
+            names += [
+                each for each in dict.fromkeys(_names_in(member.__code__)) if each not in names
+            ]
 
 
 def _names_in(code: types.CodeType) -> Iterator[str]:

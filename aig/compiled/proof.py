@@ -10,7 +10,9 @@ from aig.compiled.errors import CannotCompile
 from aig.compiled.game import ADVANCE, CompiledGame
 from aig.compiled.library.frames import LEARNER, OVER, RIVAL
 from aig.core.agent import Agent, AnyAgent
+from aig.core.game import AnyGame
 from aig.core.learning import Encoding
+from aig.core.registry import registered_agents
 from aig.core.system import GameSystem
 
 _ADVICE = (
@@ -37,6 +39,15 @@ class _Guesser(Agent[Any]):
             self._outputs = [self.rng.gauss(0, 1) for _ in encoding.outputs]
         self.decision = list(encoding.encode(sight)), self._outputs
         return encoding.decode(tuple(self._outputs), sight)
+
+
+def prove_game(game: AnyGame) -> None:
+    """Prove a game of one scenario with each encoding, against itself and its usual opponent."""
+    opponent = registered_agents(type(game)).get(game.opponent or "")
+    for encoding in game.encodings:
+        prove(CompiledGame(game, encoding, encoding if game.seats > 1 else None))
+    if opponent and game.encodings and game.seats > 1:
+        prove(CompiledGame(game, game.encodings[0], opponent))
 
 
 def prove(compiled: CompiledGame, matches: int = 6, frames: int = 400) -> None:

@@ -9,7 +9,9 @@ from typing import Any
 
 from aig.compiled.errors import CannotCompile, Place
 
-_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "attr", "attrs"} - {"__main__"}
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "numba", "llvmlite", "attr", "attrs"} - {
+    "__main__"
+}
 
 
 def is_library(module: str | None) -> bool:

@@ -3,9 +3,13 @@ import random
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from aig import ObservationTarget
+from aig import Architecture, ObservationTarget
+from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.contest import Contest
+from aig.agents.evolution.rivals import genome_entrant
 from aig.testing import check_game
 from aig.usercode.games import load_game
 
@@ -34,3 +38,28 @@ def test_every_recorded_frame_of_the_original_matches(game, shared):
             assert bodies[name].seen_from(1) == pytest.approx(after[name], abs=1e-9)
         assert court.wait == after.get("wait", 30)
         assert court.lives == {None: [5, 5], "left": [5, 4], "right": [4, 5]}[frame.get("point")]
+
+
+def baseline(game, shared):
+    """It ignores its rival, and presses a button when one of its first neurons is above 0.75."""
+    layer = json.loads((shared / "volley" / "networks" / "baseline.json").read_text())
+    rows = np.array(layer["weights"])
+    hidden = np.column_stack([rows[:, :8], np.zeros((7, 4)), rows[:, 8:], layer["biases"]])
+    outputs = np.column_stack([np.eye(3, 7), [-0.75] * 3])
+    contest = Contest([game], "state", Architecture(hidden=(7,), activation="tanh", recurrent=True))
+    return genome_entrant(contest.genome(np.append(hidden, outputs)), "baseline")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "published"), [("cma", 1.148), ("ga-self-play", 0.353), ("cma-self-play", -0.071)]
+)
+def test_published_networks_score_as_published_against_the_baseline(game, shared, name, published):
+    layers = json.loads((shared / "volley" / "networks" / f"{name}.json").read_text())["layers"]
+    weights = np.concatenate([np.column_stack([x["weights"], x["biases"]]).ravel() for x in layers])
+    hidden = [len(layer["biases"]) for layer in layers[:-1]]
+    contest = Contest([game], "state", Architecture(hidden=hidden, activation="tanh"))
+    cases = Schedule([game], 0).about(1_000, [[baseline(game, shared)]], "test")
+    mean = contest.play(weights[None], cases).measures[0, :, 1].mean()
+    print(f"{name}: {mean:.3f}")
+    assert mean == pytest.approx(published, abs=0.12)

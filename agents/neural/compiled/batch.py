@@ -126,7 +126,9 @@ class KernelBatch(Batch):
             from aig.agents.neural.compiled.loop import make_loop
 
             loop = make_loop(game.kernel, encoding, other)
-            _loops[key] = compiled_loop(game.name, loop, self._arguments(Workspace()))
+            _loops[key] = compiled_loop(
+                f"matches of {game.name}", loop, self._arguments(Workspace())
+            )
         self._loop = _loops[key]
 
     def play(self, workspace: Workspace) -> None:

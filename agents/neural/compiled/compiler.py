@@ -4,7 +4,6 @@ numba's cache notices only changes to the file of the function that it compiles.
 cached under a name made from all the code and constants that it can reach.
 """
 
-import hashlib
 import inspect
 import logging
 import re
@@ -24,13 +23,14 @@ from aig.agents.neural.compiled.loop import Function
 from aig.agents.neural.reach import reach
 from aig.compiled.errors import CannotCompile, Place
 from aig.core.errors import AigError
+from aig.core.fingerprints import fingerprint
 from aig.core.learning import named
 
 _log = logging.getLogger("aig")
 
 # Without its runtime numba counts no references, and with numpy's errors it checks no divisions.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_INTRINSICS = hashlib.sha256(inspect.getsource(lanes).encode()).digest(), LANES
+_INTRINSICS = fingerprint(inspect.getsource(lanes)), LANES
 _WHERE = re.compile(r'File "(.+)", line (\d+)')
 _lock = threading.Lock()
 _known_to_numba: dict[Function, str] = {}
@@ -45,14 +45,14 @@ def _entry(world: Any, matches: Any, nets: Any, rivals: Any, lanes: Any) -> None
     _loop(world, matches, nets, rivals, lanes)  # noqa: F821
 
 
-def compiled_loop(game: str, loop: Function, arguments: tuple[Any, ...]) -> Function:
+def compiled_loop(what: str, loop: Function, arguments: tuple[Any, ...]) -> Function:
     """A loop, compiled for arguments like these. It releases the GIL."""
     reached = reach([loop, _INTRINSICS, _OPTIONS, [_describe(each) for each in arguments]])
     with _lock:
         if reached.digest not in _loops:
             for function in reached.functions:
                 _introduce(function)
-            _loops[reached.digest] = _compile(game, loop, reached.digest, arguments)
+            _loops[reached.digest] = _compile(what, loop, reached.digest, arguments)
         return _loops[reached.digest]
 
 
@@ -75,13 +75,13 @@ def _describe(argument: Any) -> Any:
     return (argument.dtype, argument.ndim) if hasattr(argument, "dtype") else type(argument)
 
 
-def _compile(game: str, loop: Function, digest: str, arguments: tuple[Any, ...]) -> Function:
+def _compile(what: str, loop: Function, digest: str, arguments: tuple[Any, ...]) -> Function:
     # A closure would be part of numba's cache key, and never match; a global is not.
     entry = types.FunctionType(_entry.__code__, {"__name__": __name__, "_loop": loop})
     entry.__qualname__ = f"loop_{digest}"
     try:
         signature = tuple(map(numba.typeof, arguments))
-        with event.install_listener("numba:compile", _Announcer(game)):
+        with event.install_listener("numba:compile", _Announcer(what)):
             try:
                 compiled: Function = numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(
                     entry
@@ -93,7 +93,7 @@ def _compile(game: str, loop: Function, digest: str, arguments: tuple[Any, ...])
     except Exception as error:  # numba raises errors of many kinds for what it does not support
         raise CannotCompile(
             "numba cannot compile it",
-            "A Kernel takes no lists, no bools as indices and only floats as measures. It may go.",
+            "Make no lists in it, use no bool as an index and give floats as measures; or drop it.",
             _deepest_line(str(error)),
         ) from error
     return compiled
@@ -109,13 +109,13 @@ def _deepest_line(message: str) -> Place | None:
 class _Announcer(event.Listener):  # type: ignore[misc]
     """Says so when numba really compiles, rather than reading its cache."""
 
-    def __init__(self, game: str) -> None:
-        self._game: str | None = game
+    def __init__(self, what: str) -> None:
+        self._what: str | None = game
 
     def on_start(self, _: Any) -> None:
-        if self._game:
-            _log.warning("Compiling matches of %s; later runs start from a cache.", self._game)
-        self._game = None
+        if self._what:
+            _log.warning("Compiling %s; later runs start from a cache.", self._what)
+        self._what = None
 
     def on_end(self, _: Any) -> None:
         pass

@@ -44,7 +44,7 @@ class TranslatedBatch(Batch):
         super().__init__(*matches, **settings)
         self.program = program
         if not _loops:
-            _loops.append(compiled_loop("networks", _loop, self._arguments(Workspace())))
+            _loops.append(compiled_loop("the match loop", _loop, self._arguments(Workspace())))
 
     def play(self, workspace: Workspace) -> None:
         _loops[0](*self._arguments(workspace))

@@ -117,6 +117,26 @@ def test_the_digest_looks_inside_every_kind_of_callable(kind, edit):
     assert before.digest == same.digest != after.digest
 
 
+CLASSY = """
+class Fitness:
+    WEIGHT = 2
+    def __call__(self, measures): return measures * self.weight
+    @property
+    def weight(self): return self.WEIGHT
+    @classmethod
+    def of_class(cls, measures): return measures * cls.WEIGHT
+instance, of_class = Fitness(), Fitness.of_class
+"""
+
+
+@pytest.mark.parametrize("kind", ["instance", "of_class"])
+def test_the_digest_sees_class_attributes(kind):
+    before, same, after = (
+        reach([namespace(source)[kind]]) for source in (CLASSY, CLASSY, CLASSY.replace("2", "3"))
+    )
+    assert before.digest == same.digest != after.digest
+
+
 GAME = """
 import attrs, steps
 from aig import Choice, Encoding, Game, Kernel

@@ -1,0 +1,262 @@
+"""Ordinary games in evolution: compiled where they can be, and never slower in silence."""
+
+import multiprocessing
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from aig import Agent, AigError, Architecture, Choice, Encoding, Game, Kernel
+from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.compilation import play_in_python
+from aig.agents.evolution.contest import Contest
+from aig.agents.evolution.rivals import find_rivals, genome_entrant
+from aig.core.reflex import Reflex
+from aig.games.pong import Command, Object, Pong, Property
+from aig.usercode.games import load_game
+
+pytest.importorskip("numba")
+
+GAMES = Path(__file__).parent / "games"
+RECURRENT = Architecture(hidden=(5,), activation="tanh", recurrent=True)
+
+
+def play(game, rival=None, genomes=6, rounds=2, frame_limit=0):
+    """Check that evolution gets the frame loop's results, and say whether it compiled."""
+    contest = Contest(game.scenarios(), game.encodings[0].name, RECURRENT)
+    weights = np.random.default_rng(3).normal(size=(genomes, contest.network.size))
+    if rival == "self":
+        rival = genome_entrant(contest.genome(weights[0]), "self")
+    elif rival:
+        (rival,) = find_rivals(game, [rival])
+    cases = Schedule(contest.scenarios, 1).rounds(rounds, [[rival]])
+    frames, measures = contest.play(weights, cases, frame_limit, threads=2)
+    for row, column in np.ndindex(frames.shape):
+        genome, case = contest.genome(weights[row]), cases[column]
+        wanted = play_in_python(contest.scenarios[case.scenario], genome, case, frame_limit)
+        assert (frames[row, column], tuple(measures[row, column])) == wanted
+    return all(map(contest.compiles, cases))
+
+
+@pytest.fixture
+def said(caplog):
+    return lambda: [each for each in caplog.messages if not each.startswith("Compiling")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "rival"),
+    [
+        (GAMES / "lander.py", None),
+        (GAMES / "drop.py", "dropper"),
+        (GAMES / "drop.py", "self"),
+        (GAMES.parents[2] / "examples" / "volley.py", "chaser"),
+    ],
+)
+def test_whole_games_compile_to_the_frame_loops_results(file, rival, said):
+    assert play(load_game(file), rival)
+    assert not said()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "rival"), [("flappy", None), ("slime", "chaser")])
+def test_games_from_the_guide_compile_unchanged(shared, name, rival, said):
+    assert play(load_game(shared / "cases" / "evolution" / f"{name}.py"), rival)
+    assert not said()
+
+
+@dataclass
+class Path1D:
+    costs: list
+    place: int = 0
+    paid: float = 0
+
+
+class Counted(NamedTuple):
+    fitness: float
+    score: int
+
+
+def look(world, path, seat):
+    return path.place / 10
+
+
+def stride(world, path, commands, events):
+    path.paid += path.costs[commands[0] > 0]
+    path.place += 1
+
+
+def has_arrived(path):
+    return path.place >= 900
+
+
+def count(world, path, seat):
+    return Counted(path.paid, path.place)
+
+
+class Walk(Game):
+    seats, commands = 1, Choice([0, 1])
+    encodings = (
+        Encoding(
+            name="place",
+            inputs=["place"],
+            outputs=["go"],
+            encode=lambda sight: [sight],
+            decode=lambda outputs, sight: int(outputs[0] > 0),
+        ),
+    )
+
+    def start(self, seats, rng):
+        return Path1D([rng.random(), rng.random()])
+
+    def observe(self, path, seat):
+        return look(None, path, seat)
+
+    def step(self, path, commands, events):
+        stride(None, path, commands, events)
+
+    def is_over(self, path):
+        return has_arrived(path)
+
+    def score(self, path, seat):
+        return path.paid
+
+
+def test_an_index_out_of_range_is_the_users_error_however_late_it_comes():
+    class Strays(Walk):
+        def observe(self, path, seat):
+            return path.costs[path.place // 300]
+
+    with pytest.raises(AigError, match=r"(?s)path.place // 300.*IndexError.*frame 600"):
+        play(Strays())
+
+
+def test_a_match_that_only_python_can_finish_is_played_there_with_a_notice(said):
+    class Vast(Walk):
+        def score(self, path, seat):
+            return path.place**7 % 1000
+
+    assert play(Vast())
+    (notice,) = said()
+    assert "return path.place**7 % 1000" in notice
+    assert "64 bits" in notice
+
+
+def test_a_list_may_outgrow_its_room(said):
+    class Hoards(Walk):
+        def step(self, path, commands, events):
+            super().step(path, commands, events)
+            path.costs.append(path.paid)
+
+        def score(self, path, seat):
+            return sum(path.costs)
+
+    assert play(Hoards())
+    assert not said()
+
+
+def test_a_game_that_does_not_compile_plays_in_python_and_says_why_once(said):
+    class Picky(Walk):
+        def score(self, path, seat):
+            return len(set(path.costs))
+
+    assert not play(Picky(), genomes=2)
+    (notice,) = said()
+    cause, advice = notice.splitlines()
+    assert "(`return len(set(path.costs))`): set() does not compile" in cause
+    assert advice.startswith("Use a list")
+
+
+def test_each_scenario_plays_by_its_own_options():
+    class Levels(Walk):
+        def __init__(self, toll=0):
+            self.toll = toll
+
+        def scenarios(self):
+            return [self] if self.toll else [Levels(1), Levels(2.5)]
+
+        def score(self, path, seat):
+            return path.paid * self.toll
+
+    assert play(Levels(), frame_limit=50)
+
+
+@pytest.mark.slow
+def test_a_kernel_that_numba_refuses_still_compiles(said):
+    class Tuned(Walk):
+        kernel = Kernel(
+            split=lambda game, path: (0.0, path),
+            observe=look,
+            step=stride,
+            is_over=has_arrived,
+            measure=count,
+        )
+
+        def measure(self, path, seat):
+            return count(None, path, seat)
+
+    assert play(Tuned())
+    (notice,) = said()
+    assert len(notice.splitlines()) == 2
+    assert "test_evolution.py, line" in notice
+
+
+class Wind:
+    def step(self, court, commands, events):
+        court.ball_vy += 3.0
+        super().step(court, commands, events)
+
+
+@pytest.mark.slow
+def test_a_mixin_trains_on_its_own_rules(said):
+    class Windy(Wind, Pong):
+        pass
+
+    assert Windy.kernel is None
+    assert play(Windy(), "tracker", frame_limit=400)
+    assert not said()
+
+
+@pytest.mark.slow
+def test_a_kernel_that_disagrees_with_the_methods_is_passed_over(said):
+    class Windy(Wind, Pong):
+        kernel = Pong.kernel
+
+    assert play(Windy(ball_speed=900), "tracker", frame_limit=400)
+    assert "not those of the game's own methods" in said()[0]
+
+
+class Follower(Agent[Pong]):
+    asked = 0
+
+    def decide(self, state_view, dt):
+        self.asked += 1
+        ball = state_view.get_property(Object.BALL, Property.POSITION, self.token)
+        me = state_view.get_property(Object.MY_PADDLE, Property.POSITION, self.token)
+        return Command.GO_UP if ball.y > me.y and self.asked % 5 else Command.GO_DOWN
+
+
+class Dodger(Reflex[Pong]):
+    def policy(self, sight):
+        return Command.GO_UP if sight.ball_y < sight.my_y else Command.GO_DOWN
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rival", [Follower, Dodger, "random"])
+def test_ordinary_opponents_compile(rival, said):
+    assert play(Pong(), rival, frame_limit=400)
+    assert not said()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it forks")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_child_can_play_too():
+    assert play(Walk(), frame_limit=20)
+    child = multiprocessing.get_context("fork").Process(target=play, args=[Walk()])
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
