@@ -8,12 +8,13 @@ import attrs
 from aig.core.files import StrPath
 from aig.core.game import AnyGame
 from aig.core.result import Fault
+from aig.downloads import unpacking_space
 from aig.entrants.finding import Spec, find_entrant, find_entrants
 from aig.isolation.launcher import open_isolation
-from aig.isolation.limits import DEFAULT_LIMITS, Limits, with_sandbox
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
 from aig.tournaments.competition import open_competition
 from aig.tournaments.organiser import Progress
-from aig.tournaments.preparation import game_for, settings_for, with_move_time
+from aig.tournaments.preparation import game_for, limits_for, settings_for
 from aig.tournaments.schedules.duel import DuelSchedule
 from aig.tournaments.sequential import SequentialTest, Verdict
 
@@ -65,12 +66,12 @@ def duel(
     An equal is called stronger, or one that is `margin` Elo stronger is not, in about `error` of
     all duels. In between, either verdict may come.
     """
-    game, limits = game_for(game, [first, second]), with_move_time(limits, move_time)
-    limits = with_sandbox(limits, sandbox, allow_read, in_process)
+    game = game_for(game, [first, second])
+    limits = limits_for([first, second], limits, move_time, sandbox, allow_read, in_process)
     enforced = None if in_process else limits
     settings = settings_for(game, rounds, seed, enforced, seats)
     test = SequentialTest(margin, error)
-    with open_isolation():
+    with unpacking_space(), open_isolation():
         pair = [find_entrant(game, spec, limits=enforced) for spec in (first, second)]
         pair = find_entrants(game, pair)
         for entrant in pair:

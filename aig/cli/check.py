@@ -11,7 +11,7 @@ from aig.cli import options
 from aig.cli.terminal import fault_text, note_skipped, say, say_json
 from aig.core.options import require_whole
 from aig.core.text import plural, printable
-from aig.isolation.limits import DEFAULT_LIMITS, Limits, with_sandbox
+from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
 if TYPE_CHECKING:
     from aig.tournaments.checks import Check
@@ -40,18 +40,19 @@ def check(
     allow_read: options.AllowRead = None,
 ) -> None:
     """Try a submission as a tournament would. Exit with 1 if it faults."""
+    from aig.downloads import unpacking_space
     from aig.entrants.finding import find_entrants
     from aig.isolation.launcher import open_isolation
     from aig.tournaments import checks
-    from aig.tournaments.preparation import MAX_ROUNDS, require_no_people
+    from aig.tournaments.preparation import MAX_ROUNDS, limits_for, require_no_people
     from aig.usercode.games import load_game
 
-    limits, faulted = Limits(load_time, clock, increment, memory, move_time), False
-    limits = with_sandbox(limits, sandbox, allow_read)
+    limits, faulted = Limits(load_time, clock, increment, memory), False
+    limits = limits_for([spec], limits, move_time, sandbox, allow_read or (), in_process=False)
     if rounds is not None:
         require_whole("rounds", rounds, 1, MAX_ROUNDS)
     chatter = contextlib.redirect_stdout(sys.stderr)
-    with open_isolation():
+    with unpacking_space(), open_isolation():
         with chatter:
             game = load_game(game_name, settings or [])
             entrants = find_entrants(game, [spec], limits=limits, on_skip=note_skipped)

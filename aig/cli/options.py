@@ -12,7 +12,9 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Set an option of the game. May be repeated."),
 ]
-Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same result.")]
+Seed = Annotated[
+    int, Option("--seed", metavar="N", parser=int, help="The same seed gives the same result.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Rounds = Annotated[
     int, Option("--rounds", metavar="N", help="A round is every scenario once, from every side.")

@@ -50,9 +50,10 @@ def play(
     """Play a match, or one on each level or track.
 
     Agents run in this process and without limits, so prints appear at once and breakpoints work.
-    Given any limit, or --sandbox, they run as in a tournament.
+    Given any limit, --sandbox or an archive, they run as in a tournament.
     """
     from aig.cli.audience import Audience
+    from aig.downloads import names_an_archive, unpacking_space
     from aig.entrants.finding import fill_seats, find_entrants
     from aig.entrants.match import Match
     from aig.isolation.launcher import open_isolation
@@ -66,6 +67,10 @@ def play(
         "move_time": move_time,
     }
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if names_an_archive(specs):
+        from aig.tournaments.preparation import sandbox_by_default
+
+        sandbox = sandbox_by_default(sandbox, Limits(), in_process)
     limits: Limits | None = None
     if chosen or sandbox:
         limits = with_sandbox(Limits(**chosen), sandbox, allow_read, in_process)
@@ -74,6 +79,7 @@ def play(
     chatter = contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout)
     results: list[MatchResult] = []
     with contextlib.ExitStack() as stack:
+        stack.enter_context(unpacking_space())
         stack.enter_context(open_isolation())
         with chatter:
             game = load_game(game_name, settings or [])

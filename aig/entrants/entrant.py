@@ -86,6 +86,9 @@ class Entrant(ABC):
     """Why it cannot be loaded. It then forfeits its matches without being launched."""
     student: Student | None = attrs.field(default=None, kw_only=True)
     """If it came from a class download."""
+    own_files: tuple[str, ...] = attrs.field(default=(), kw_only=True)
+    """Those that it gets in the sandbox, settled where it was found. In a copy on a cluster, a
+    link to someone else's file would look like one of its own."""
 
     @abstractmethod
     def fingerprint(self, game: AnyGame) -> Fingerprint: ...

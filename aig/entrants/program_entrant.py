@@ -15,6 +15,7 @@ from aig.isolation.limits import Limits
 from aig.programs.agent import UNHURRIED, ProgramAgent, echo
 from aig.programs.builds import Build, build
 from aig.programs.finding import find_program
+from aig.sandbox.access import own_files
 from aig.usercode.source import Source
 
 _builds: dict[tuple[Source, str, Limits], Build] = {}
@@ -54,10 +55,19 @@ class ProgramEntrant(Entrant):
         self.require_loaded()
         return ProgramAgent(game, self.built(game, UNHURRIED))
 
+    def tried(self, game: AnyGame, limits: Limits | None) -> "ProgramEntrant":
+        """This entrant after its build, with a fault if that has failed."""
+        try:
+            self.built(game, limits or UNHURRIED)
+        except Forfeit as forfeit:
+            return attrs.evolve(self, fault=forfeit.fault)
+        is_sandboxed = limits and limits.sandbox
+        return attrs.evolve(self, own_files=tuple(own_files(self.files))) if is_sandboxed else self
+
     def built(self, game: AnyGame, limits: Limits) -> Build:
         key = self.files, self.found_at, limits
         if key not in _builds:
-            _builds[key] = build(self.files, game, limits)
+            _builds[key] = build(self.files, game, limits, self.own_files)
         return _builds[key]
 
 
@@ -72,12 +82,7 @@ def program_entrant(path: Path, game: AnyGame, limits: Limits | None) -> Entrant
     assert source
     place = Path(os.path.abspath(path))  # noqa: PTH100
     name = place.name if path.is_dir() else place.parent.name if source.owns_root else place.stem
-    entrant = ProgramEntrant(name, str(path), source)
-    try:
-        entrant.built(game, limits or UNHURRIED)
-    except Forfeit as forfeit:
-        return attrs.evolve(entrant, fault=forfeit.fault)
-    return entrant
+    return ProgramEntrant(name, str(path), source).tried(game, limits)
 
 
 def _is_another_kind_of_entry(file: Path) -> bool:

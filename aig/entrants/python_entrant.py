@@ -8,8 +8,10 @@ from aig.core.game import AnyGame
 from aig.core.result import Forfeit
 from aig.entrants.entrant import Entrant, Fingerprint, Player, Seating
 from aig.entrants.in_process import LoadedSubmission, keep_time
+from aig.isolation.launcher import Launcher
 from aig.isolation.limits import Limits
-from aig.isolation.sandbox_launcher import launcher_for
+from aig.isolation.sandbox_launcher import SandboxLauncher, launcher_for
+from aig.isolation.supervisor import Supervisor
 from aig.usercode.generators import borrowed_generators
 from aig.usercode.source import Source
 from aig.usercode.submission import Contents, Submission
@@ -41,13 +43,16 @@ class PythonEntrant(Entrant):
 
     def launch(self, seating: Seating, seed: int) -> Player:
         if seating.isolated:
-            return seating.isolate(
-                lambda launcher, limits: launcher.start(self.submission, limits), seed
-            )
+            return seating.isolate(self._start, seed)
         loaded = LoadedSubmission(self.submission, seating.game)
         agent = loaded.make_agent(seed)
         keep_time(agent, seating.limits, loaded.activity)
         return Player(agent, loaded.activity)
+
+    def _start(self, launcher: Launcher, limits: Limits) -> Supervisor:
+        if self.own_files and isinstance(launcher, SandboxLauncher):
+            launcher.files[self.source, limits] = self.own_files
+        return launcher.start(self.submission, limits)
 
     def make_agent(self, game: AnyGame) -> AnyAgent:
         self.require_loaded()

@@ -13,6 +13,7 @@ from aig.entrants.entrant import Entrant
 from aig.entrants.program_entrant import program_entrant
 from aig.entrants.python_entrant import PythonEntrant, inspect
 from aig.isolation.limits import Limits
+from aig.sandbox.access import own_files
 from aig.usercode.source import Source
 from aig.usercode.submission import Submission
 
@@ -48,6 +49,8 @@ class Reader:
         written = frozenset(
             file for file in now if now[file] != before.get(file) and not source.is_code(file)
         )
+        limits = self.limits
+        own = tuple(own_files(source, limits.readable)) if limits and limits.sandbox else ()
         by_class = len(contents.entered) > 1 or wanted is not None
         return [
             PythonEntrant(
@@ -55,6 +58,7 @@ class Reader:
                 f"{origin}:{class_name}" if by_class else origin,
                 attrs.evolve(submission, class_name=class_name),
                 written,
+                own_files=own,
             )
             for class_name, registered_name in contents.entered.items()
         ]

@@ -1,17 +1,13 @@
 """Finding the agent among one student's files."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import attrs
-
 from aig.core.errors import AigError, Breakdown, NotAnAgent
-from aig.core.result import Fault, FaultKind, Forfeit
-from aig.core.text import printable
-from aig.downloads import is_archive
+from aig.core.result import Fault, FaultKind
+from aig.downloads import is_archive, without_unpacking_paths
 from aig.downloads.choosing import Choice, defines_an_agent, names_of
 from aig.downloads.notebooks import without_last_cells
 from aig.downloads.unpacking import Work, WorkFile
@@ -20,7 +16,6 @@ from aig.entrants.folders import advice_on, may_hold_an_agent
 from aig.entrants.program_entrant import ProgramEntrant, is_program
 from aig.entrants.python_entrant import PythonEntrant
 from aig.entrants.reading import Reader
-from aig.programs.agent import UNHURRIED
 from aig.programs.finding import find_program
 from aig.programs.languages import LANGUAGES
 from aig.programs.manifest import MANIFEST
@@ -133,14 +128,10 @@ class WorkSearch:
         source = next((each for each in programs if each and each.path == start), None)
         entrant = ProgramEntrant("", "", source or Source.of(start, owns_root=True))
         try:
-            entrant.built(self._reader.game, self._reader.limits or UNHURRIED)
-        except Forfeit as forfeit:
-            return attrs.evolve(entrant, fault=forfeit.fault)
-        except Breakdown as error:  # One student's choice of language must not stop the class.
-            name = self._work.hand_in.name
-            logging.getLogger("aig").warning("%s", printable(f"{name} cannot play: {error}"))
-            return broken(str(error))
-        return entrant
+            return entrant.tried(self._reader.game, self._reader.limits)
+        except Breakdown as error:
+            message = without_unpacking_paths(str(error))
+            raise Breakdown(f"{self._work.hand_in.name}: {message}") from None
 
     def _genomes(self, files: list[WorkFile]) -> Iterator[Found]:
         for file in (each for each in files if each.path.suffix.lower() != ".py"):

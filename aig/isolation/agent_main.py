@@ -22,9 +22,10 @@ from aig.core.result import Fault, FaultKind, own_lines
 from aig.core.view import Seat
 from aig.isolation.forking import bare_fork, serve_forks
 from aig.isolation.pipe_channel import PipeEnd
-from aig.isolation.requests import BecomeTemplate, Confine, End, Load, Preload, Prepare, Run, Start
+from aig.isolation.requests import BecomeTemplate, Confine, End, Load, Prepare, Run, Start
 from aig.isolation.shared_memory import SharedMemoryEnd
-from aig.sandbox.libraries import import_libraries
+from aig.sandbox.advice import advice_on
+from aig.sandbox.preloading import Preload
 from aig.usercode.arguments import construct
 from aig.usercode.generators import GlobalStream
 from aig.usercode.pickling import Pickled
@@ -33,11 +34,6 @@ from aig.usercode.workspace import Workspace
 
 if TYPE_CHECKING:
     from aig.sandbox.confinement import Confinement
-
-_SANDBOX_ADVICE = (
-    "\nIn the sandbox an agent has only its own file or, if that is called agent.py, its folder."
-    " The organiser can add more with --allow-read."
-)
 
 
 def main() -> NoReturn:
@@ -95,8 +91,8 @@ class _AgentProcess:
                         self._confine(confinement)
                     case Run() as run:
                         self._turn_into(run)
-                    case Preload(libraries):
-                        import_libraries(libraries)
+                    case Preload() as preload:
+                        preload.carry_out(self._game_type)
                         self._finish_loading()
                     case Load(submission):
                         self._load(submission)
@@ -108,9 +104,8 @@ class _AgentProcess:
             fault = Fault.from_error(error, 0, loading=self._agent is None)
             agent_type = type(self._agent) if self._agent else None
             advice = self._submission.advice(error, agent_type) if self._submission else ""
-            is_about_files = isinstance(error, FileNotFoundError | PermissionError | ImportError)
-            if self._confinement and is_about_files:
-                advice = advice or _SANDBOX_ADVICE
+            if self._confinement and self._submission:
+                advice = advice or advice_on(error, self._submission.source)
             self._report(fault.kind, fault.message + advice, fault.traceback)
         finally:
             self._linger()

@@ -124,8 +124,8 @@ class Launcher:
             with closed_on_failure(supervisor):
                 ask(supervisor, Run(command, str(folder), environment))
             return supervisor
-        start = functools.partial(
-            subprocess.Popen[bytes], command, cwd=folder, env=environment, start_new_session=True
+        start: Callable[..., subprocess.Popen[Any]] = functools.partial(
+            subprocess.Popen, command, cwd=folder, env=environment, start_new_session=True
         )
         with our_own_fault():
             return Supervisor(self._spawn(start), limits, self.table)

@@ -7,7 +7,6 @@ from aig.core.commands import Commands
 from aig.core.events import Event
 from aig.core.options import Options
 from aig.core.result import MatchResult
-from aig.sandbox.libraries import Import
 from aig.usercode.pickling import Pickled
 from aig.usercode.submission import Submission
 
@@ -34,12 +33,6 @@ class Run(NamedTuple):
     folder: str
     environment: Mapping[str, str] | None
     """None keeps the one that it has."""
-
-
-class Preload(NamedTuple):
-    """Import some libraries."""
-
-    libraries: Sequence[Import]
 
 
 class Load(NamedTuple):

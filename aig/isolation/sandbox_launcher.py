@@ -27,10 +27,10 @@ from aig.isolation.launcher import (
 )
 from aig.isolation.limits import Limits
 from aig.isolation.processes import ForkedProcess
-from aig.isolation.requests import Confine, Preload, Run
+from aig.isolation.requests import Confine, Load, Run
 from aig.isolation.supervisor import Supervisor
 from aig.sandbox import access, quotas, require_support
-from aig.sandbox.libraries import libraries_of
+from aig.sandbox.preloading import Preload
 from aig.sandbox.quotas import Quota
 from aig.sandbox.working_folder import WorkingFolder
 from aig.usercode.source import Source
@@ -54,19 +54,21 @@ class SandboxLauncher(Launcher):
             raise Breakdown(str(error)) from None
         self._scratch = Path(tempfile.mkdtemp(prefix="aig-sandbox-")).resolve()
         self._readable = access.readable_paths(self.game)
-        self._files: dict[tuple[Source, Limits], list[str]] = {}
+        self.files: dict[tuple[Source, Limits], Sequence[str]] = {}
+        """What is copied into the working folder of each submission."""
         self._newest_gatekeeper: Gatekeeper
         self._start_fork_server("main_for_sandbox", env=access.environment(self._scratch))
 
     def start(self, submission: Submission, limits: Limits) -> Supervisor:
         supervisor = super().start(submission, limits)
         with closed_on_failure(supervisor):
-            self._load(supervisor, submission)
+            ask(supervisor, Load(self._moved_in(supervisor, submission)), time_to_load(limits))
         return supervisor
 
     def start_blank(self, limits: Limits, quota: Quota = quotas.MATCH) -> Supervisor:
         """Its working folder is empty, and is deleted when it is closed."""
-        from aig.sandbox.confinement import Confinement  # which only Linux can import
+        from aig.sandbox import landlock  # Only Linux can import these.
+        from aig.sandbox.confinement import Confinement
         from aig.sandbox.gatekeeper import Gatekeeper
 
         with our_own_fault(), closed_on_failure(supervisor := self._prepared(limits)):
@@ -74,7 +76,11 @@ class SandboxLauncher(Launcher):
             assert isinstance(process, ForkedProcess)
             supervisor.folder = folder = WorkingFolder(Path(path), quota)
             process.when_gone(folder.remove)
-            ask(supervisor, Confine(Confinement(path, self._readable + limits.readable, quota)))
+            readable, limits_signals = (
+                self._readable + limits.readable,
+                landlock.can_limit_signals(),
+            )
+            ask(supervisor, Confine(Confinement(path, readable, quota, limits_signals)))
             (listener,) = socket.recv_fds(process.fork_socket, 1, 1)[1]
             os.set_inheritable(listener, False)
             self._newest_gatekeeper = Gatekeeper(listener, process.pid, folder.path, quota.threads)
@@ -89,14 +95,17 @@ class SandboxLauncher(Launcher):
         return supervisor
 
     def _load(self, supervisor: Supervisor, submission: Submission) -> Contents:
+        self.files.pop((submission.source, supervisor.limits), None)  # They may have changed.
+        return super()._load(supervisor, self._moved_in(supervisor, submission))
+
+    def _moved_in(self, supervisor: Supervisor, submission: Submission) -> Submission:
         folder = self._fill(supervisor, submission.source)
-        source = attrs.evolve(submission.source, root=folder)
-        return super()._load(supervisor, attrs.evolve(submission, source=source))
+        return attrs.evolve(submission, source=attrs.evolve(submission.source, root=folder))
 
     def _load_for_template(self, supervisor: Supervisor, submission: Submission) -> None:
         source, limits = submission.source, supervisor.limits
-        libraries = libraries_of(source, self._files_of(source, limits))
-        ask(supervisor, Preload(libraries), time_to_load(limits))
+        preload = Preload.of(source, self._files_of(source, limits), _folder_of(supervisor).path)
+        ask(supervisor, preload, time_to_load(limits))
 
     def _template_key(self, submission: Submission, limits: Limits) -> Hashable:
         """A template's copies take turns in its working folder, so two seats need two templates."""
@@ -127,13 +136,13 @@ class SandboxLauncher(Launcher):
             raise Breakdown(f"Cannot copy {source.path} into the sandbox: {error}") from None
         return folder.path
 
-    def _files_of(self, source: Source, limits: Limits) -> list[str]:
-        if (source, limits) not in self._files:
+    def _files_of(self, source: Source, limits: Limits) -> Sequence[str]:
+        if (source, limits) not in self.files:
             try:
-                self._files[source, limits] = access.own_files(source, limits.readable)
+                self.files[source, limits] = access.own_files(source, limits.readable)
             except (AigError, OSError) as error:
                 raise Forfeit(Fault(FaultKind.LOAD, str(error))) from None
-        return self._files[source, limits]
+        return self.files[source, limits]
 
 
 def _folder_of(supervisor: Supervisor) -> WorkingFolder:

@@ -22,7 +22,7 @@ class SightFormat:
         codes = "".join(_CODES.get(type(value), "x") for value in first)
         self._constants = [(place, first[place]) for place, code in enumerate(codes) if code == "x"]
         self._constant_values = tuple(value for _, value in self._constants)
-        if struct.calcsize(codes) > end - start or not _is_constant(self._constant_values):
+        if struct.calcsize(codes) > end - start or not is_constant(self._constant_values):
             return
         self._type = type(first)
         self._checked_types = _types_to_check(first)
@@ -68,7 +68,7 @@ def _types_to_check(first: Any) -> list[tuple[int, type]]:
     return checked
 
 
-def _is_constant(value: Any) -> bool:
+def is_constant(value: Any) -> bool:
     if isinstance(value, tuple):
-        return all(map(_is_constant, value))
+        return all(map(is_constant, value))
     return value is None or isinstance(value, int | float | str)

@@ -209,8 +209,9 @@ class Supervisor:
 
     def _kill(self) -> None:
         if not self.process.is_killed:
-            self._meter.survey()
-            self.process.kill(self._meter.pids)
+            if not self.limits.sandbox:  # There nothing can leave the process group.
+                self._meter.survey()
+            self.process.kill(() if self.limits.sandbox else self._meter.pids)
 
 
 def _out_of_time(allowance: Allowance) -> Fault:

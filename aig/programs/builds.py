@@ -59,10 +59,13 @@ class Build:
         return supervisor
 
 
-def build(source: Source, game: AnyGame, limits: Limits) -> Build:
-    """Raises `Forfeit` if it cannot be built, and `Breakdown` if that is not its author's fault."""
+def build(source: Source, game: AnyGame, limits: Limits, own: Sequence[str] = ()) -> Build:
+    """Raises `Forfeit` if it cannot be built, and `Breakdown` if that is not its author's fault.
+
+    `own` names the files that it gets in the sandbox, if that was settled on another machine.
+    """
     with _blaming_its_author(source):
-        files = own_files(source) if limits.sandbox else source.files()
+        files = (own or own_files(source)) if limits.sandbox else source.files()
         if source.entry not in files:
             raise AigError(f"{source.entry} has gone, or is a link that leads out of its folder.")
         recipe = recipe_for(source, files)
@@ -116,8 +119,7 @@ def _blaming_its_author(source: Source) -> Iterator[None]:
     try:
         yield
     except Breakdown as error:
-        place = source.root if source.owns_root else source.path
-        raise Breakdown(f"Cannot run {place}: {error}.") from None
+        raise Breakdown(f"Cannot run {source.path}: {error}.") from None
     except AigError as error:
         message = str(error).replace(f"{source.root}{os.sep}", "")
         raise Forfeit(Fault(FaultKind.LOAD, message)) from None

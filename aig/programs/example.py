@@ -8,8 +8,8 @@ from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.view import StateView
 from aig.isolation.limits import DEFAULT_LIMITS, Clock
-from aig.programs.plain import plain
-from aig.programs.protocol import READY, Protocol, as_line, own_seed
+from aig.programs.plain import as_line, plain
+from aig.programs.protocol import READY, Protocol, own_seed
 
 
 class ExampleProgram(Agent[Any]):

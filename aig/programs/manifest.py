@@ -26,10 +26,9 @@ class Manifest(Recipe):
     def __init__(self, file: Path) -> None:
         commands = _read(file)
         self._build, self._run = commands.get("build"), commands["run"]
-        # An archive may have lost the mark that lets a script be run, which the copy gets back.
-        program = file.parent / self._run.split()[0]
-        lacks_mark = os.path.isfile(program) and not os.access(program, os.X_OK)  # noqa: PTH113
-        self.runs_in_its_build = bool(self._build) or lacks_mark
+        # A script of its own may need what `prepare` does to the copy.
+        is_own_script = os.path.isfile(file.parent / self._run.split()[0])  # noqa: PTH113
+        self.runs_in_its_build = bool(self._build) or is_own_script
 
     def tools(self) -> Sequence[str]:
         """Only well-known ones, so that a typing error cannot stop a whole tournament."""
@@ -39,8 +38,11 @@ class Manifest(Recipe):
     def prepare(self, copy: Path) -> None:
         for path in walk(copy):
             with path.open("rb") as file:
-                if file.read(4).startswith((b"#!", b"\x7fELF")):
-                    path.chmod(0o755)
+                first_line = file.readline(_MAX_BYTES)
+            if first_line.startswith((b"#!", b"\x7fELF")):
+                path.chmod(0o755)
+            if _is_a_script_from_windows(first_line):
+                path.write_bytes(path.read_bytes().replace(b"\r\n", b"\n"))
 
     def build_command(self) -> list[str] | None:
         return _through_the_shell(self._build) if self._build else None
@@ -64,6 +66,10 @@ def _read(file: Path) -> dict[str, str]:
         if not data.get("run", "").strip():
             raise AigError('It needs the command that starts the program, as in run = "./bot".')
     return {key: value.strip() for key, value in data.items()}
+
+
+def _is_a_script_from_windows(first_line: bytes) -> bool:
+    return first_line.startswith(b"#!") and first_line.endswith(b"\r\n")
 
 
 def _program_of(step: str) -> str:

@@ -2,13 +2,26 @@
 
 import dataclasses
 import enum
+import json
 import numbers
+import sys
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import attrs
 
 _ATOMS = frozenset({float, int, str, bool, type(None)})
+_STAND_INS = {"Infinity": sys.float_info.max, "-Infinity": -sys.float_info.max, "NaN": None}
+"""JSON has no such numbers."""
+_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+
+
+def as_line(data: object) -> str:
+    """Plain data as one line of strict JSON, in ASCII."""
+    try:
+        return _encode(data)
+    except ValueError:
+        return _encode(json.loads(json.dumps(data), parse_constant=_STAND_INS.get))
 
 
 def plain(value: Any) -> Any:

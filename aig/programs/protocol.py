@@ -4,8 +4,7 @@ import contextlib
 import enum
 import json
 import random
-import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from aig.core.commands import Choice, Ranges
@@ -14,27 +13,18 @@ from aig.core.events import Event
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.view import StateView
-from aig.programs.plain import fields_of, plain
+from aig.programs.plain import as_line, fields_of, plain
+from aig.programs.sight_writer import SightWriter
 
 VERSION = 1
 READY = "ready"
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
-_STAND_INS = {"Infinity": sys.float_info.max, "-Infinity": -sys.float_info.max, "NaN": None}
-"""JSON has no such numbers."""
 _LONGEST_QUOTE = 80
 
 
 def own_seed(rng: random.Random) -> int:
     """A program's seed, from an agent's fresh `rng`. It fits a signed 32-bit number."""
     return rng.getrandbits(31)
-
-
-def as_line(data: object) -> str:
-    try:
-        return _encode(data)
-    except ValueError:
-        return _encode(json.loads(json.dumps(data), parse_constant=_STAND_INS.get))
 
 
 def quote(line: bytes) -> str:
@@ -50,7 +40,8 @@ class Protocol:
         commands = game.commands
         self._choices = commands.all if isinstance(commands, Choice) else ()
         self._lists_legal = bool(self._choices) and game._may_object
-        self._listed = self._plain(self._choices)
+        self._sights = SightWriter()
+        self._listed = self._convert(self._choices)
         self._numbers = {_hashable(each): number for number, each in enumerate(self._listed)}
         self._known_lines = {as_line(each).encode(): at for at, each in enumerate(self._listed)}
 
@@ -63,22 +54,20 @@ class Protocol:
             "seat": view.seat,
             "seats": view._seat.count,
             "seed": seed,
-            "options": self._plain(view.options),
+            "options": self._convert(view.options),
             "commands": commands.ranges if isinstance(commands, Ranges) else self._listed,
         }
         return as_line(message)
 
     def decide(self, view: StateView[Any], events: Sequence[Event], time_left: float) -> str:
-        message = {
-            "type": "decide",
-            "frame": view._frame,
-            "time_left": round(max(time_left, 0.0), 6),
-            "sight": self._plain(view.spell_out()),
-            "events": [{"type": type(it).__name__} | self._plain(it, fields_of) for it in events],
-        }
+        sight = self._convert(view.spell_out(), self._sights.write)
+        rest = as_line(self._convert(events, _plain_events)) if events else "[]"
         if self._lists_legal:
-            message["legal"] = self._plain(view.legal_commands)
-        return as_line(message)
+            rest += ',"legal":' + as_line(self._convert(view.legal_commands))
+        return (
+            f'{{"type":"decide","frame":{view._frame},"time_left":{max(time_left, 0.0):.4f},'
+            f'"sight":{sight},"events":{rest}}}'
+        )
 
     def end(self, result: MatchResult) -> str:
         return as_line({"type": "end", "scores": [float(each.score) for each in result.players]})
@@ -116,7 +105,7 @@ class Protocol:
                 advice = f'Put it in double quotes: "{line.decode()}".'
             raise IllegalCommand(f"It sent {quote(line)}, which is not JSON. {advice}") from None
 
-    def _plain(self, value: object, convert: Any = plain) -> Any:
+    def _convert(self, value: object, convert: Callable[[Any], Any] = plain) -> Any:
         try:
             return convert(value)
         except (TypeError, RecursionError) as error:
@@ -124,6 +113,10 @@ class Protocol:
                 f"A sight, an event or a command of {self._game.name} cannot be sent to a program"
                 f" ({error}). Make them of plain data."
             ) from None
+
+
+def _plain_events(events: Sequence[Event]) -> list[dict[str, Any]]:
+    return [{"type": type(each).__name__} | fields_of(each) for each in events]
 
 
 def _hashable(data: Any) -> Hashable:

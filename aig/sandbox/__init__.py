@@ -12,8 +12,8 @@ import sys
 from aig.core.errors import AigError
 
 _MACHINES = ("x86_64", "aarch64")
-_LANDLOCK_VERSION = 6
-"""The first that can keep a process from signalling others. It came with Linux 6.12."""
+_LANDLOCK_VERSION = 3
+"""The first that can keep a process from truncating files. It came with Linux 6.2."""
 
 
 def missing_support() -> str | None:
@@ -27,7 +27,7 @@ def missing_support() -> str | None:
     if (version := landlock.version()) < _LANDLOCK_VERSION:
         found = f"has only version {version}" if version else "has it switched off, or lacks it"
         return (
-            f"it needs version {_LANDLOCK_VERSION} of Landlock, from Linux 6.12 on, and this"
+            f"it needs version {_LANDLOCK_VERSION} of Landlock, from Linux 6.2 on, and this"
             f" Linux {platform.release()} {found}"
         )
     if not seccomp.is_available():

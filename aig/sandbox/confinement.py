@@ -26,6 +26,8 @@ class Confinement(NamedTuple):
     folder: str
     readable: tuple[str, ...]
     quota: Quota
+    landlock_limits_signals: bool
+    """If it cannot, the gatekeeper does."""
 
     def enter(self, outside: socket.socket) -> None:
         """The process must have one thread. The filter's listener is sent `outside`."""
@@ -39,15 +41,18 @@ class Confinement(NamedTuple):
         _lower(resource.RLIMIT_CORE, 1)  # Unlike 0, this also keeps a dump from a crash reporter.
         system_call("prctl", _NO_NEW_PRIVILEGES, 1, 0, 0, 0)
         rights = dict.fromkeys(self.readable, landlock.READ)
-        landlock.restrict(rights | dict.fromkeys([*_WRITABLE, self.folder], landlock.WRITE))
+        rights |= dict.fromkeys([*_WRITABLE, self.folder], landlock.WRITE)
+        landlock.restrict(rights, self.landlock_limits_signals)
         _give_up_roots_powers()
-        listener = seccomp.install(policy.FOR_BUILDS if self.quota == BUILD else policy.FOR_MATCHES)
+        listener = seccomp.install(
+            policy.FILTERS[self.quota == BUILD, self.landlock_limits_signals]
+        )
         socket.send_fds(outside, [b"!"], [listener])
         os.close(listener)
 
     def separate_from_parent(self) -> None:
         """For a copy of a confined template, which could otherwise tamper with that template."""
-        landlock.separate_from_parent(self.folder)
+        landlock.separate_from_parent(self.folder, self.landlock_limits_signals)
 
 
 def _lower(kind: int, limit: int) -> None:

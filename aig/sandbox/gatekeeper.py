@@ -59,6 +59,8 @@ class Gatekeeper:
             return None if self.has_template and thread == self._pid else 0
         if call in ("clone", "fork", "vfork"):
             return None if self._take_room() else errno.EAGAIN
+        if call in ("kill", "tkill", "tgkill"):
+            return _objection_to_signal(thread, ctypes.c_int(arguments[0]).value)
         try:
             self._change_mode(thread, call, arguments)
         except (OSError, ValueError, OverflowError):
@@ -93,6 +95,16 @@ class Gatekeeper:
             held.chmod(mode & 0o777 | (0o700 if held.is_dir() else 0o600))
         finally:
             os.close(descriptor)
+
+
+def _objection_to_signal(sender: int, target: int) -> int | None:
+    """The processes of a match are one group, and no other is in it. See kill(2) for `target`."""
+    try:
+        group = os.getpgid(sender)
+        is_own = os.getpgid(target) == group if target > 0 else target in (0, -group)
+    except OSError:
+        return errno.ESRCH
+    return None if is_own else errno.EPERM
 
 
 def _place(thread: int, descriptor: int) -> Path:

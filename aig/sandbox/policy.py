@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import itertools
 import os
 import signal
 import socket
@@ -24,7 +25,7 @@ _HARMLESS = """
     getsockopt
 
     rt_sigprocmask rt_sigreturn rt_sigpending rt_sigtimedwait rt_sigsuspend sigaltstack signalfd4
-    pause restart_syscall kill tkill tgkill
+    pause restart_syscall
 
     time gettimeofday times clock_gettime clock_getres nanosleep clock_nanosleep alarm getitimer
     setitimer timer_create timer_settime timer_gettime timer_getoverrun timer_delete timerfd_create
@@ -91,5 +92,14 @@ _RULES: dict[str, Rule] = {
 # Linux adds a child's time to its parent's, unless the parent has chosen to ignore SIGCHLD.
 _KEEP_CHILDRENS_TIME = if_argument(0, [signal.SIGCHLD], if_null(1, ALLOW, IGNORE), ALLOW)
 
-FOR_MATCHES = assemble(_RULES | {"rt_sigaction": _KEEP_CHILDRENS_TIME}, fail(errno.ENOSYS))
-FOR_BUILDS = assemble(_RULES | {"rt_sigaction": ALLOW}, fail(errno.ENOSYS))
+
+def _filter(is_build: bool, landlock_limits_signals: bool) -> bytes:
+    special = {
+        "rt_sigaction": ALLOW if is_build else _KEEP_CHILDRENS_TIME,
+        "kill tkill tgkill": ALLOW if landlock_limits_signals else ASK,
+    }
+    return assemble(_RULES | special, otherwise=fail(errno.ENOSYS))
+
+
+FILTERS = {case: _filter(*case) for case in itertools.product((False, True), repeat=2)}
+"""They are made once, in the fork server."""

@@ -37,6 +37,23 @@ def test_a_starter_plays_and_is_never_overwritten(aig, tmp_path, game):
     assert "exists already" in aig(f"new {game} bots/mine.py", 2).err
 
 
+def test_a_starter_keeps_to_the_legal_commands(aig, tmp_path):
+    rule = (
+        "    def objection(self, state, seat, call):\n        return call is Call.LOW and 'never'\n"
+    )
+    write(tmp_path / "strict.py", f"{DICE_GAME}\n{rule}")
+    aig("new strict.py mine.py")
+    assert "no faults" in aig("check strict.py mine.py --rounds 3").out
+
+
+def test_protocol_shows_a_real_exchange(aig):
+    lines = aig("protocol pong --decisions 1").out.splitlines()
+    assert [line[:7] for line in lines] == [*["to it  ", "from it"] * 2, lines[4][:7], "to it  "]
+    start, ready, decide, command, end = (json.loads(it[9:]) for it in lines if it[0] != ".")
+    assert (start["type"], ready, decide["frame"], end["type"]) == ("start", "ready", 0, "end")
+    assert command in start["commands"] and "more decisions" in lines[4]
+
+
 def test_play_shows_prints_and_the_authors_own_lines(aig, tmp_path):
     bot(tmp_path / "mine.py", "print('hello'); return [][state_view.frame]")
     printed = aig("play pong mine.py")
@@ -93,6 +110,9 @@ def test_duel(aig):
         ("play pong idle idle idle", "takes 2 agents, not 3"),
         ("new pong mine.txt", "must end in .py"),
         ("check pong idle --clock -1", "clock must be"),
+        ("play pong idle --sandbox --in-process", "cannot hold agents that run --in-process"),
+        ("duel pong idle ace --sandbox --in-process", "cannot hold agents that run --in-process"),
+        ("play pong idle --seed 0-4", "--seed"),
         ("duel pong idle ace --error 2", "error must be"),
     ],
 )

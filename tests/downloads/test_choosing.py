@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import aig.agents.champions
+from aig.core.errors import AigError
 from tests.bots import code, write
 from tests.downloads.classes import DOWN, STOP, UP, WITH_HELPER, move, notebook, students, zipped
 
@@ -136,9 +137,7 @@ def test_a_program_keeps_its_header_and_is_chosen_like_any_file(download):
     assert found.student.note.startswith("bot.c was chosen over bot_old.c")
 
 
-def test_a_missing_compiler_costs_only_the_students_who_need_it(download, monkeypatch, caplog):
+def test_a_missing_compiler_is_the_organisers_error(download, monkeypatch):
     monkeypatch.setenv("PATH", "")
-    found = download({"ann_1_2_Bot.java": "class Bot { void main() {} }", "bo_3_4_bot.py": UP})
-    assert (move(found["ann"]), move(found["bo"])) == ("load", "GO_UP")
-    assert "javac" in found["ann"].fault.message
-    assert "ann cannot play" in caplog.text
+    with pytest.raises(AigError, match=r"ann: Cannot run Bot\.java: it needs javac"):
+        download({"ann_1_2_Bot.java": "class Bot { void main() {} }", "bo_3_4_bot.py": UP})

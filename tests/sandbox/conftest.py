@@ -1,0 +1,17 @@
+import pytest
+
+from aig.isolation.launcher import open_isolation
+from aig.sandbox import missing_support
+
+
+@pytest.fixture(autouse=True, scope="module")
+def isolation():
+    if missing := missing_support():
+        pytest.skip(f"the sandbox cannot run here: {missing}")
+    with open_isolation():
+        yield
+
+
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    monkeypatch.setenv("AIG_BUILDS", str(tmp_path / "builds"))
