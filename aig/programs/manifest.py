@@ -52,7 +52,7 @@ class Manifest(Recipe):
 
 
 def _read(file: Path) -> dict[str, str]:
-    text = read_text(file, "TOML", _MAX_BYTES)
+    text = read_text(file, "TOML", _MAX_BYTES).replace("\N{NO-BREAK SPACE}", " ")
     with about(file.name):
         try:
             data = tomllib.loads(text)

@@ -11,11 +11,11 @@ import os
 import select
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import monotonic
 
-from aig.sandbox.system_calls import NUMBERS
+from aig.sandbox.system_calls import NUMBERS, system_call
 
 _RECEIVE, _SEND = 0xC050_2100, 0xC018_2101
 _REQUEST = struct.Struct("=QI4xi12x6Q")
@@ -24,6 +24,8 @@ _RESPONSE = struct.Struct("=QqiI")
 _NAMES = {number: name for name, number in NUMBERS.items()}
 _WORKING_DIRECTORY = -100
 _LONGEST_PATH = 4_096
+_TIMES = 32
+"""The size of the two times that `utimensat` takes."""
 _RECOUNT_INTERVAL = 0.01
 
 
@@ -62,7 +64,9 @@ class Gatekeeper:
         if call in ("kill", "tkill", "tgkill"):
             return _objection_to_signal(thread, ctypes.c_int(arguments[0]).value)
         try:
-            self._change_mode(thread, call, arguments)
+            self._change_file(thread, call, arguments)
+        except FileNotFoundError:
+            return errno.ENOENT
         except (OSError, ValueError, OverflowError):
             return errno.EPERM
         return 0
@@ -75,24 +79,32 @@ class Gatekeeper:
         self._room -= 1
         return self._room >= 0
 
-    def _change_mode(self, thread: int, call: str, arguments: Sequence[int]) -> None:
-        """Do a `chmod` for it if the file is in its working folder, as a linker needs.
+    def _change_file(self, thread: int, call: str, arguments: Sequence[int]) -> None:
+        """Set a file's mode or times for it, as build tools need to."""
+        if call == "chmod":
+            arguments = _WORKING_DIRECTORY, *arguments
+        elif call == "fchmod":
+            arguments = arguments[0], 0, arguments[1]
+        base, name, value = arguments[:3]
+        path = _place(thread, base)
+        if name:
+            path /= os.fsdecode(_peek(thread, name, _LONGEST_PATH).partition(b"\0")[0])
+        with self._held(path) as file:
+            if call == "utimensat":
+                times = _peek(thread, value, _TIMES).ljust(_TIMES, b"\0") if value else None
+                system_call(call, _WORKING_DIRECTORY, bytes(file), times, 0)
+            else:
+                file.chmod(value & 0o777 | (0o700 if file.is_dir() else 0o600))
 
-        We hold the file open from the check to the change, so that it cannot be swapped.
-        """
-        first, second, third = arguments[:3]
-        if call == "fchmod":
-            path, mode = _place(thread, first), second
-        elif call == "chmod":
-            path, mode = _place(thread, _WORKING_DIRECTORY) / _read_path(thread, first), second
-        else:
-            path, mode = _place(thread, first) / _read_path(thread, second), third
+    @contextlib.contextmanager
+    def _held(self, path: Path) -> Iterator[Path]:
+        """A path to this very file, whatever is renamed meanwhile, if it is in the folder."""
         descriptor = os.open(path, os.O_PATH)
         try:
-            held = Path(f"/proc/self/fd/{descriptor}")
-            if self._folder not in held.readlink().parents:
+            file = Path(f"/proc/self/fd/{descriptor}")
+            if self._folder not in file.readlink().parents:
                 raise PermissionError
-            held.chmod(mode & 0o777 | (0o700 if held.is_dir() else 0o600))
+            yield file
         finally:
             os.close(descriptor)
 
@@ -112,9 +124,9 @@ def _place(thread: int, descriptor: int) -> Path:
     return Path(f"/proc/{thread}", "cwd" if number == _WORKING_DIRECTORY else f"fd/{number}")
 
 
-def _read_path(thread: int, address: int) -> str:
+def _peek(thread: int, address: int, size: int) -> bytes:
     with Path(f"/proc/{thread}/mem").open("rb", buffering=0) as memory:
-        return os.fsdecode(os.pread(memory.fileno(), _LONGEST_PATH, address).partition(b"\0")[0])
+        return os.pread(memory.fileno(), size, address)
 
 
 def _count_threads(first: int) -> int:

@@ -10,7 +10,8 @@ import termios
 
 from aig.sandbox.seccomp import ALLOW, ASK, IGNORE, Rule, assemble, fail, if_argument, if_null
 
-# These touch only the process itself, or else Landlock checks them.
+# These touch only the process itself, or else Landlock checks them. Without capabilities, it can
+# change only to the user that it is already.
 _HARMLESS = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek close close_range
     dup dup2 dup3 pipe pipe2 open openat creat stat fstat lstat newfstatat statx statfs fstatfs
@@ -18,7 +19,7 @@ _HARMLESS = """
     renameat renameat2 mkdir mkdirat rmdir link linkat unlink unlinkat symlink symlinkat mknod
     mknodat truncate ftruncate fsync fdatasync fadvise64 umask
 
-    mmap mprotect munmap mremap brk msync mincore madvise membarrier get_mempolicy
+    mmap mprotect munmap mremap brk msync mincore madvise mlock munlock membarrier get_mempolicy
 
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait
     epoll_pwait2 eventfd eventfd2 sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername
@@ -36,6 +37,7 @@ _HARMLESS = """
     sched_get_priority_max sched_get_priority_min getpid gettid getppid getpgrp getpgid getsid
     getuid geteuid getresuid getgid getegid getresgid getgroups getrlimit setrlimit getrusage getcpu
     getrandom uname sysinfo landlock_create_ruleset landlock_add_rule landlock_restrict_self
+    setuid setgid setreuid setregid setresuid setresgid capget
 """
 
 _REFUSE = fail(errno.EPERM)
@@ -58,7 +60,7 @@ _RULES: dict[str, Rule] = {
     _HARMLESS: ALLOW,
     # The gatekeeper counts processes, and keeps them in one group, which one signal can kill.
     "clone": if_argument(0, [0], ASK, _REFUSE, mask=_ESCAPING_CLONES),
-    "fork vfork setpgid chmod fchmod fchmodat": ASK,
+    "fork vfork setpgid": ASK,
     "setsid": IGNORE,
     # It must go on adopting its orphans, to be charged for them.
     "prctl": if_argument(
@@ -81,8 +83,9 @@ _RULES: dict[str, Rule] = {
         _REFUSE,
     ),
     "socket ptrace process_vm_readv process_vm_writev": _REFUSE,
-    # Landlock does not cover these.
-    "chown fchown lchown fchownat utime utimes futimesat utimensat": _REFUSE,
+    # Landlock does not cover these. The gatekeeper allows some in the working folder.
+    "chmod fchmod fchmodat utimensat": ASK,
+    "chown fchown lchown fchownat utime utimes futimesat": _REFUSE,
     """
     setxattr lsetxattr fsetxattr getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
     removexattr lremovexattr fremovexattr fallocate

@@ -16,7 +16,7 @@ from aig.games.pong import Pong
 from aig.isolation import launcher
 from aig.tournaments import duel, round_robin
 from tests.bots import QUICK_PONG, bot, write
-from tests.playing import OPEN, SANDBOXED, fault_of, play, printed
+from tests.playing import OPEN, SANDBOXED, fault_of, play, printed, require
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,7 +43,7 @@ def at_the_start(file, action, top=""):
         ("import subprocess", "subprocess.run([sys.executable, '-Sc', 'print(4)'])"),
         ("import tempfile", "print(tempfile.TemporaryFile().write(b'four'))"),
         ("import sqlite3", "sqlite3.connect('a.db').execute('create table a(b)'); print(4)"),
-        ("import shutil", "print(open(shutil.copy('data/four.txt', 'copy')).read())"),
+        ("import shutil", "print(open(shutil.copy2('data/four.txt', 'copy')).read())"),
         ("import pathlib", "print(pathlib.Path('data/four.txt').rename('moved').read_text())"),
         ("import helper", "print(helper.FOUR)"),
         ("LOG = open('bot.log', 'a')", "print(LOG.write('four'))"),
@@ -72,6 +72,17 @@ def test_pytorch_works(tmp_path):
     file = at_the_start(tmp_path / "a.py", action, "import torch")
     limits = attrs.evolve(SANDBOXED, load=60, memory=4_000)
     assert [printed(play(file, limits=limits)) for _ in range(2)] == ["2\n"] * 2
+
+
+def test_a_makefile_works(tmp_path, builds):
+    require("make")
+    answers = """read x; echo '"ready"'; while read x; do echo '"STOP"'; done"""
+    write(tmp_path / "bot" / "script", answers)
+    write(
+        tmp_path / "bot" / "Makefile", "bot:\n\tcp -p script a && touch b && mv a bot; chmod +x bot"
+    )
+    write(tmp_path / "bot" / "bot.toml", "build = 'make'\nrun = './bot 2>/dev/stderr'")
+    assert printed(play(tmp_path / "bot", limits=SANDBOXED)) == ""
 
 
 def test_a_library_is_imported_after_the_settings_that_are_meant_for_it(tmp_path):

@@ -77,6 +77,7 @@ def test_other_files_are_out_of_reach(tmp_path, action):
     "action",
     [
         "os.chmod(os.open(SHARED, os.O_RDONLY), 0o666)",
+        "os.utime(os.open(SHARED, os.O_RDONLY))",
         "open(SHARED, 'w')",
         "os.open(SHARED, os.O_RDONLY | os.O_TRUNC)",
         "fcntl.fcntl(os.open(SHARED, os.O_RDONLY), fcntl.F_SETLEASE, fcntl.F_RDLCK)",
