@@ -111,6 +111,8 @@ def slugs(names: Iterable[str]) -> dict[str, str]:
 
 def _options(options: Options) -> dict[str, str]:
     def words(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:g}"
         if isinstance(value, list | tuple):
             return ", ".join(map(words, value))
         return ",".join(map(last_parts, str(value).split(",")))

@@ -4,6 +4,7 @@ A shape is stored beside its counterparts in the other stills, as the change fro
 Most changes are zero or repeat, so a frame of Pong compresses to a few bytes.
 """
 
+import functools
 import itertools
 import operator
 from collections import Counter, defaultdict
@@ -142,10 +143,16 @@ class _Layer:
 
 
 def _look(shape: Any) -> _Look:
-    kind = type(shape)
+    kind = _kind(type(shape))
     if kind is Line or kind is Polygon:
         return kind, shape.colour, len(shape.points)
     return kind, shape.colour, shape.align if kind is Text else None
+
+
+@functools.cache
+def _kind(shape_type: type) -> type:
+    """A game may have a subclass of one of the shapes."""
+    return next((kind for kind in _NUMBERS if issubclass(shape_type, kind)), shape_type)
 
 
 def _columns(rows: Sequence[Sequence[float]], scale: float) -> Any:

@@ -9,7 +9,7 @@ from aig.tournaments.report.survey import BEST, DRAW, LOSS, WIN, WORST, Survey
 GROUP = 6
 """The entrants of a solo game that are watched together."""
 _FINALISTS = 4
-_FRAMES_OF_LEADERS, _FRAMES_OF_FOLLOWERS = 12_000, 30_000
+_FRAMES_OF_LEADERS, _FRAMES_OF_FOLLOWERS = 18_000, 30_000
 """Of the matches that are watched together, beyond the first group."""
 
 Showing = tuple[MatchRecord, ...]

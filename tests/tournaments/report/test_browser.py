@@ -11,7 +11,7 @@ from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
 from aig.tournaments import round_robin
-from aig.tournaments.report import replay_html, table_html, write_private_pages
+from aig.tournaments.report import write_private_pages
 from tests.display.programs import require
 from tests.tournaments.report.pages import Climb, Highest, again, bidder, bidders, report_of
 
@@ -295,7 +295,7 @@ def test_a_notebook_shows_standings_and_plays_a_replay(visit, tmp_path):
     for each in entrants:
         system.register_agent(each(), each.__name__)
     system.run_game()
-    (tmp_path / "cell.html").write_text(table_html(table) + replay_html(recorder.replay), "utf-8")
+    (tmp_path / "cell.html").write_text(table._repr_html_() + recorder.replay._repr_html_(), "utf-8")
 
     page = visit(tmp_path / "cell.html")
     expect(page.locator("tbody td").first).to_have_text(MARKUP)
