@@ -55,7 +55,9 @@ def measure(entrants: int, sheets: list[Scoresheet], folder: Path) -> None:
     show(f"{entrants:,} entrants, {len(copies):,} matches", time.process_time() - began, "CPU-s")
     page = (folder / FILE_NAME).read_bytes()
     show("  the page", len(page) / 1e6, "MB")
-    show("  a loss plays for", len(re.findall(rb'"watch" href="[^"]*"><b>A loss', page)), "entrants")
+    show(
+        "  a loss plays for", len(re.findall(rb'"watch" href="[^"]*"><b>A loss', page)), "entrants"
+    )
 
 
 if __name__ == "__main__":

@@ -143,7 +143,8 @@ class _Layer:
 
 
 def _look(shape: Any) -> _Look:
-    kind = _kind(type(shape))
+    shape_type: type = type(shape)
+    kind = _kind(shape_type)
     if kind is Line or kind is Polygon:
         return kind, shape.colour, len(shape.points)
     return kind, shape.colour, shape.align if kind is Text else None

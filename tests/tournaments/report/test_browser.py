@@ -295,7 +295,9 @@ def test_a_notebook_shows_standings_and_plays_a_replay(visit, tmp_path):
     for each in entrants:
         system.register_agent(each(), each.__name__)
     system.run_game()
-    (tmp_path / "cell.html").write_text(table._repr_html_() + recorder.replay._repr_html_(), "utf-8")
+    (tmp_path / "cell.html").write_text(
+        table._repr_html_() + recorder.replay._repr_html_(), "utf-8"
+    )
 
     page = visit(tmp_path / "cell.html")
     expect(page.locator("tbody td").first).to_have_text(MARKUP)
