@@ -92,7 +92,7 @@ def _compile(what: str, loop: Function, digest: str, arguments: tuple[Any, ...])
                 compiled = numba.njit(signature, nogil=True, **_OPTIONS)(entry)
     except Exception as error:  # numba raises errors of many kinds for what it does not support
         raise CannotCompile(
-            "numba cannot compile it",
+            f"numba cannot compile it ({type(error).__name__})",
             "Make no lists in it, use no bool as an index and give floats as measures; or drop it.",
             _deepest_line(str(error)),
         ) from error
@@ -110,7 +110,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     """Says so when numba really compiles, rather than reading its cache."""
 
     def __init__(self, what: str) -> None:
-        self._what: str | None = game
+        self._what: str | None = what
 
     def on_start(self, _: Any) -> None:
         if self._what:
