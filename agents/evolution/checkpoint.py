@@ -10,7 +10,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from aig.agents.evolution.league import League
+from aig.agents.evolution.league import SelfPlayLeague
 from aig.agents.evolution.optimisers.scores import Floats
 from aig.core.errors import AigError
 from aig.core.files import check_header, header, parse_json, read_bytes, write_atomically
@@ -59,7 +59,7 @@ class Checkpoint:
     hall_fitness: Floats
     contenders: Floats
     """The best of recent generations, which have yet to play the validation matches."""
-    league: League
+    league: SelfPlayLeague
     """The opponents in self-play."""
     mirror: Floats
     """What was measured when the league's latest member played itself."""
@@ -83,9 +83,12 @@ class Checkpoint:
         try:
             facts = parse_json(arrays["facts"].tobytes().decode(), path)
             if check_header(facts, "checkpoint", FORMAT, path) == 1:
-                league, arrays["mirror"] = League.unrated(arrays["past_champions"]), np.zeros(0)
+                league, arrays["mirror"] = (
+                    SelfPlayLeague.unrated(arrays["past_champions"]),
+                    np.zeros(0),
+                )
             else:
-                league = League(**_under(_LEAGUE, arrays))
+                league = SelfPlayLeague(**_under(_LEAGUE, arrays))
             facts.setdefault("ends", [])
             if not all(isinstance(facts[name], kind) for name, kind in _FACTS.items()):
                 raise TypeError

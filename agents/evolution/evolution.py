@@ -13,7 +13,7 @@ from aig.agents.evolution.cases import Case
 from aig.agents.evolution.checkpoint import Checkpoint, Generation
 from aig.agents.evolution.contest import Contest
 from aig.agents.evolution.interrupts import uninterrupted
-from aig.agents.evolution.league import League
+from aig.agents.evolution.league import SelfPlayLeague
 from aig.agents.evolution.rivals import Rival, find_rivals
 from aig.agents.evolution.scorer import Scorer
 from aig.agents.evolution.settings import OBJECTIVE, SELF, Settings, differing
@@ -114,8 +114,11 @@ class Evolution:
         if is_changed:
             founders = join(run.hall[:1], self.optimiser.genomes)
             self.optimiser.state = run.optimiser = {"founders": founders}
-            run.league = League.unrated(run.league.genomes)
         if is_changed or (self.rated and not run.league.is_rated):
+            # The champion so far may come from outside the league, and must be able to stay.
+            members = join(run.hall[: int(self.rated)], run.league.genomes)
+            distinct = {identity(each): row for row, each in enumerate(members)}
+            run.league = SelfPlayLeague.unrated(members[sorted(distinct.values())])
             run.contenders = join(run.hall, run.contenders)
             run.hall, run.hall_fitness = run.hall[:0], run.hall_fitness[:0]
 
@@ -186,7 +189,7 @@ class Evolution:
         curve = np.maximum.accumulate(in_turn)[1:].tolist() if len(self.run.hall) else ()
         return Verdict(hall[best], fitness[best], curve)
 
-    def _admit(self, genome: Floats, generation: int) -> League:
+    def _admit(self, genome: Floats, generation: int) -> SelfPlayLeague:
         """Rating a newcomer costs about as much as validating each generation's best would."""
         league, validation = self.run.league, self.settings.validation
         each = min(validation, validation * VALIDATE_EVERY // max(len(league), 1))
@@ -224,7 +227,7 @@ class Evolution:
         return np.random.default_rng(derive_seed(self.run.seed, *purpose))
 
 
-def _by_rating(league: League) -> Verdict:
+def _by_rating(league: SelfPlayLeague) -> Verdict:
     best = np.argsort(-league.ratings, kind="stable")
     return Verdict(league.genomes[best], league.ratings[best], [float(league.ratings.max())])
 

@@ -28,7 +28,7 @@ Meeting = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 @attrs.frozen(eq=False, slots=False)
-class League:
+class SelfPlayLeague:
     """Its arrays have a row for each member, the latest first."""
 
     genomes: Floats
@@ -52,7 +52,7 @@ class League:
     def is_rated(self) -> bool:
         return bool(np.isfinite(self.ratings).all())
 
-    def admit(self, genome: Floats, generation: int, meet: Meeting) -> "League":
+    def admit(self, genome: Floats, generation: int, meet: Meeting) -> "SelfPlayLeague":
         """The league once a newcomer, and any member without a rating, has met the others."""
         genomes = join(genome[None], self.genomes)
         points = np.pad(self.points, (1, 0))
@@ -64,7 +64,7 @@ class League:
         # The earlier members keep their mean rating, so that ratings compare across the whole run.
         ratings, known = fit_ratings(points), np.isfinite(before)
         ratings += (before - ratings)[known].mean() if known.any() else -ratings[-1]
-        league = League(genomes, np.append(generation, self.born), points, ratings)
+        league = SelfPlayLeague(genomes, np.append(generation, self.born), points, ratings)
         return league._thinned() if len(league) > SIZE else league
 
     def choose(self, count: int, rng: Generator) -> Floats:
@@ -98,7 +98,7 @@ class League:
         """The row's share of the points against the column, counting one more draw."""
         return (self.points + 0.5) / (self.points + self.points.T + 1)
 
-    def _thinned(self) -> "League":
+    def _thinned(self) -> "SelfPlayLeague":
         """Without the member whose loss leaves the least gap in time, for its age."""
         born = self.born
         gaps = np.full(len(self), np.inf)
@@ -106,7 +106,7 @@ class League:
         gaps[self.equilibrium > _ESSENTIAL] = gaps[self.ratings.argmax()] = np.inf
         kept = np.arange(len(self)) != gaps.argmin()
         points = self.points[np.ix_(kept, kept)]
-        return League(self.genomes[kept], born[kept], points, self.ratings[kept])
+        return SelfPlayLeague(self.genomes[kept], born[kept], points, self.ratings[kept])
 
 
 def fit_ratings(points: Floats) -> Floats:

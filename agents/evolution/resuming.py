@@ -9,7 +9,7 @@ import numpy as np
 
 from aig.agents.evolution.checkpoint import FILE_NAME, MAX_BYTES, Checkpoint
 from aig.agents.evolution.founders import load_founders, rows_for
-from aig.agents.evolution.league import League
+from aig.agents.evolution.league import SelfPlayLeague
 from aig.agents.evolution.scorer import contest_of
 from aig.agents.evolution.settings import (
     NEAT,
@@ -40,17 +40,24 @@ def open_run(
     preset: str | None,
     start: Iterable[StrPath | Genome],
     given: Mapping[str, Any],
+    sibling: Path | None = None,
 ) -> tuple[Checkpoint, Settings]:
+    """A new run of an experiment takes its settings from a `sibling`, as a resumed one would."""
     if (folder / FILE_NAME).exists():
         return _resume(game, folder, seed, preset, given)
-    if any(folder.glob(f"seed-*/{FILE_NAME}")):
+    if first_of_experiment(folder):
         raise AigError(f"{folder} holds a run for each of several seeds. Resume it with --seeds.")
     if (folder / "champion.json").exists():
         raise AigError(
             f"{folder} has a champion.json but no {FILE_NAME} to resume from. Choose another --out."
         )
     founders = load_founders(start, game, given.get("encoding"))
-    settings = choose_settings(game, preset, shape_of(founders[0]) if founders else {}, given)
+    if sibling:
+        settings = _settings_after(
+            Checkpoint.load(sibling / FILE_NAME), game, sibling, preset, given
+        )
+    else:
+        settings = choose_settings(game, preset, shape_of(founders[0]) if founders else {}, given)
     network = contest_of([game], settings).network
     genes = network.size
     _require_room(settings.population, genes)
@@ -66,11 +73,17 @@ def open_run(
         hall=nobody,
         hall_fitness=np.zeros(0),
         contenders=nobody,
-        league=League.unrated(nobody),
+        league=SelfPlayLeague.unrated(nobody),
         mirror=np.zeros(0),
         history=[],
     )
     return run, settings
+
+
+def first_of_experiment(out: StrPath | None) -> Path | None:
+    """The folder of one of the runs that an experiment has begun, if `out` holds one."""
+    runs = sorted(Path(out).glob(f"seed-*/{FILE_NAME}")) if out is not None else []
+    return runs[0].parent if runs else None
 
 
 def with_stored_options(game: AnyGame, out: StrPath | None, given: Collection[str] = ()) -> AnyGame:
@@ -78,6 +91,7 @@ def with_stored_options(game: AnyGame, out: StrPath | None, given: Collection[st
 
     The options named in `given` were chosen, even if they have their default values.
     """
+    out = first_of_experiment(out) or out
     if out is None or not Path(out, FILE_NAME).is_file():
         return game
     run = Checkpoint.load(Path(out, FILE_NAME))
@@ -119,14 +133,30 @@ def _resume(
     game: AnyGame, folder: Path, seed: int | None, preset: str | None, given: Mapping[str, Any]
 ) -> tuple[Checkpoint, Settings]:
     run = Checkpoint.load(folder / FILE_NAME)
+    settings = _settings_after(run, game, folder, preset, given)
+    if seed is not None and seed != run.seed:
+        raise AigError(f"{folder} is a run with seed {run.seed}, not {seed}. {_way_out(folder)}")
+    _require_room(settings.population, run.hall.shape[1])
+    changes = differing(run.settings, settings, run.settings)
+    _log.warning(
+        "Resuming %s after generation %d%s.",
+        folder,
+        len(run.history),
+        changes and f", now with {changes}",
+    )
+    return run, settings
+
+
+def _settings_after(
+    run: Checkpoint, game: AnyGame, folder: Path, preset: str | None, given: Mapping[str, Any]
+) -> Settings:
+    """A run's settings with those that are given anew, if it can go on with them in this game."""
     if (run.game, run.rules_version) != (game.name, game.rules_version):
         raise AigError(
             f"{folder} is a run of {run.game!r} (rules version {run.rules_version}), not of"
             f" {game.name} (version {game.rules_version}). Choose another --out."
         )
     _require_options(game, run, folder, run.options)
-    if seed is not None and seed != run.seed:
-        raise AigError(f"{folder} is a run with seed {run.seed}, not {seed}. {_way_out(folder)}")
     for name, value in run.settings.items():
         if name not in given and _names_code(game, name, value):
             raise AigError(
@@ -149,15 +179,7 @@ def _resume(
             f"{folder} is a run with {run.ends[0]} inputs and {run.ends[1]} outputs, which"
             f" {settings.encoding} no longer has. Choose another --out."
         )
-    _require_room(settings.population, run.hall.shape[1])
-    changes = differing(run.settings, settings, run.settings)
-    _log.warning(
-        "Resuming %s after generation %d%s.",
-        folder,
-        len(run.history),
-        changes and f", now with {changes}",
-    )
-    return run, settings
+    return settings
 
 
 def _names_code(game: AnyGame, name: str, value: Any) -> bool:

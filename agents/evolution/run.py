@@ -15,7 +15,7 @@ from aig.agents.evolution.checkpoint import Generation
 from aig.agents.evolution.evolution import Evolution, Progress
 from aig.agents.evolution.experiment import Experiment, run_experiment
 from aig.agents.evolution.result import EvolutionResult, conclude, save_run
-from aig.agents.evolution.resuming import open_run, with_stored_options
+from aig.agents.evolution.resuming import first_of_experiment, open_run, with_stored_options
 from aig.agents.evolution.settings import with_preset_options
 from aig.agents.evolution.watch import Watch
 from aig.agents.evolution.workforce import Workforce
@@ -74,11 +74,9 @@ def evolve(
         seconds = DEFAULT_SECONDS
     budget = _Budget(generations, seconds, target, termination, is_total=seeds is not None)
     founders = [start] if isinstance(start, str | os.PathLike | Genome) else list(start)
-    game, label, threads = (
-        with_preset_options(game, preset),
-        f"{game.name}-evolution",
-        count_jobs(jobs),
-    )
+    game = with_stored_options(with_preset_options(game, preset), out)
+    sibling = None if seeds is None else first_of_experiment(out)
+    label, threads = f"{game.name}-evolution", count_jobs(jobs)
 
     def tell(progress: Progress, history: Sequence[Generation]) -> None:
         if window:
@@ -87,11 +85,10 @@ def evolve(
             on_generation(progress)
 
     def run_one(seed: int | None, out: StrPath | None) -> EvolutionResult:
-        played = with_stored_options(game, out)
         with claim_folder(out, label) as folder, open_executor(jobs, scheduler) as executor:
-            run, chosen = open_run(played, folder, seed, preset, founders, settings)
+            run, chosen = open_run(game, folder, seed, preset, founders, settings, sibling)
             workforce = Workforce(executor, threads, bool(scheduler))
-            evolution = Evolution(played, chosen, run, workforce)
+            evolution = Evolution(game, chosen, run, workforce)
             evolution.warm_up()
             evolution.review()
             interrupted = _train(evolution, folder, budget, tell)

@@ -5,6 +5,7 @@ import pytest
 
 from aig import AigError
 from aig.agents.evolution import evolve
+from aig.agents.neural import load_genome
 from aig.cli import main
 from aig.games.pong import Pong
 
@@ -70,6 +71,19 @@ def test_an_experiment_is_a_run_for_each_seed_and_resumes(capsys):
         small(3, out="all")
     with pytest.raises(AigError, match="holds a single run"):
         small(3, seeds=[1])
+
+
+def test_a_seed_that_joins_an_experiment_has_its_settings_and_options():
+    evolve(Pong(overtime=False), generations=1, seeds=[0], out="all", optimiser="cma", **SMALL)
+    first, second = evolve(Pong(), generations=1, seeds="0-1", out="all").runs.values()
+    for facts in ("settings", "options"):
+        assert first.genome.origin[facts] == second.genome.origin[facts]
+
+
+def test_a_champion_is_rated_with_the_others_when_a_run_turns_to_self_play():
+    champion = small(9).genome
+    result = small(10, opponents="self", export=2)
+    assert champion in map(load_genome, result.exported)
 
 
 def test_a_resumed_experiment_gives_no_run_more_than_its_seconds():

@@ -3,7 +3,7 @@ import pytest
 
 from aig import Agent
 from aig.agents.evolution import evolve
-from aig.agents.evolution.league import SIZE, League, fit_ratings
+from aig.agents.evolution.league import SIZE, SelfPlayLeague, fit_ratings
 from aig.games.pong import Pong
 
 ROCK, PAPER, SCISSORS = np.eye(3)
@@ -11,7 +11,7 @@ BEATS = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
 
 
 def league_of(genomes, meet):
-    league = League.unrated(np.zeros((0, len(genomes[0]))))
+    league = SelfPlayLeague.unrated(np.zeros((0, len(genomes[0]))))
     for generation, genome in enumerate(genomes):
         league = league.admit(genome, generation, meet)
     return league
