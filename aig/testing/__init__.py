@@ -14,11 +14,14 @@ from aig.testing.trial import STYLES, Trial
 __all__ = ["check_game", "decide_at"]
 
 
-def check_game(game: AnyGame, *, matches: int = 6, max_frames: int = 100_000) -> None:
+def check_game(
+    game: AnyGame, *, matches: int = 6, max_frames: int = 100_000, compiled: bool = False
+) -> None:
     """Raise `AssertionError`, saying what to change, if a game breaks the contract of `Game`.
 
     It plays some `matches` of legal commands, spread over the game's scenarios, and each must end
-    within `max_frames`. An exception from the game's own code passes through.
+    within `max_frames`. An exception from the game's own code passes through. With `compiled`, the
+    game must also compile for evolution, and then play as it does in Python.
     """
     if not isinstance(game, Game):
         raise AigError(f"check_game needs a game such as Pong(), not {game!r}.")
@@ -33,6 +36,19 @@ def check_game(game: AnyGame, *, matches: int = 6, max_frames: int = 100_000) ->
         except Exception as error:
             error.add_note(f"check_game was playing {trial}.")
             raise
+    if compiled:
+        _check_compiled(game)
+
+
+def _check_compiled(game: AnyGame) -> None:
+    from aig.compiled import CannotCompile
+    from aig.compiled.proof import prove_game  # which loads llvmlite
+
+    try:
+        with watched(game):
+            prove_game(game.scenarios()[0])
+    except CannotCompile as error:
+        raise AssertionError(str(error)) from None
 
 
 def _check_watched(trial: Trial) -> None:

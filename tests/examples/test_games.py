@@ -56,7 +56,7 @@ def folder(tmp_path):
 def example(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     yield __import__
-    for name in ("fog", "nim", "connect4", "light_cycles"):
+    for name in ("fog", "nim", "connect4", "light_cycles", "volley"):
         sys.modules.pop(name, None)
 
 
@@ -66,6 +66,18 @@ def test_it_conforms_using_the_public_interface_alone(name, example):
     nodes = ast.walk(ast.parse((EXAMPLES / f"{name}.py").read_text()))
     modules = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
     assert modules - sys.stdlib_module_names == {"aig"}
+
+
+def test_a_game_that_does_not_compile_is_told_why(example):
+    pytest.importorskip("numba")
+    with pytest.raises(AssertionError, match=r"Moor\.gold holds a set"):
+        check_game(example("fog").Fog(), matches=1, compiled=True)
+
+
+@pytest.mark.slow
+def test_volley_plays_alike_compiled(example):
+    pytest.importorskip("numba")
+    assert check_game(example("volley").Volley(), matches=1, compiled=True) is None
 
 
 def test_looking_ahead_wins_at_nim(example):
