@@ -9,7 +9,7 @@ import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from aig import Agent, Architecture, Choice, Encoding, Game, register, scene
+from aig import Agent, Architecture, Choice, Encoding, Game, Training, register, scene
 
 DT = 1 / 30
 GRAVITY = -29.4
@@ -76,6 +76,11 @@ class Sight(NamedTuple):
     rival_y: float
     rival_vx: float
     rival_vy: float
+
+
+class Measures(NamedTuple):
+    fitness: float
+    score: float
 
 
 def serve(rng):
@@ -198,6 +203,16 @@ class Volley(Game):
 
     def score(self, court, seat):
         return court.lives[seat] - court.lives[1 - seat]
+
+    def measure(self, court, seat):
+        """A beginner loses every point, so lasting longer has to count too."""
+        score = self.score(court, seat)
+        lasted = court.frame if court.lives[seat] == 0 else MAX_FRAMES
+        return Measures(score + 10 * (lasted / MAX_FRAMES - 1), score)
+
+    def training(self):
+        strategy = {"optimiser": "pgpe", "gene_range": 0.3, "mutation_size": 2.0}
+        return Training(defaults={**strategy, "population": 128, "rounds": 2, "validation": 100})
 
     def keyboard(self, held, pressed):
         return Buttons("right" in held, "left" in held, "up" in held)

@@ -42,11 +42,15 @@ class _Guesser(Agent[Any]):
 
 
 def prove_game(game: AnyGame) -> None:
-    """Prove a game of one scenario with each encoding, against itself and its usual opponent."""
+    """Prove each encoding against itself and the usual opponent, unless there is a `Kernel`."""
+    if not game.encodings:
+        raise CannotCompile(f"{game.name} has no `encodings`", "Only networks play compiled.")
+    if game.kernel:
+        return
     opponent = registered_agents(type(game)).get(game.opponent or "")
     for encoding in game.encodings:
         prove(CompiledGame(game, encoding, encoding if game.seats > 1 else None))
-    if opponent and game.encodings and game.seats > 1:
+    if opponent and game.seats > 1:
         prove(CompiledGame(game, game.encodings[0], opponent))
 
 
