@@ -108,10 +108,10 @@ def xor(seeds: int) -> None:
         )
 
 
-def our_speed(generations: int) -> float:
+def our_speed(generations: int, *flags: str) -> float:
     """Decisions per CPU-second in `aig evolve`, from the start of Python to its end."""
     command = [sys.executable, "-m", "aig", "evolve", "pong", "--optimiser", "neat", "--json"]
-    command += ["--neat", str(CONFIGURATION), "--population", str(POPULATION), "--jobs", "1"]
+    command += [*flags, "--population", str(POPULATION), "--jobs", "1"]
     command += ["--encoding", "basic", "--opponent", "tracker", "--generations", str(generations)]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with tempfile.TemporaryDirectory() as folder:
@@ -147,15 +147,19 @@ def their_speed(generations: int) -> float:
     return decisions / (time.process_time() - began)
 
 
-def speed(turns: int) -> None:
+def speed(turns: int, generations: int) -> None:
+    """aig's defaults use softsign, and the configuration uses tanh, which takes longer."""
     our_speed(1)  # to compile
-    # They take turns, so that a slow spell of the machine falls on both.
-    rates = [(our_speed(100), their_speed(5)) for _ in range(turns)]
-    ours, theirs = map(statistics.median, zip(*rates, strict=True))
-    print(
-        f"Decisions per CPU-second: aig {ours:,.0f}, neat-python {theirs:,.0f},"
-        f" ratio {ours / theirs:.0f}"
-    )
+    configured = "--neat", str(CONFIGURATION)
+    # They take turns, so that a slow spell of the machine falls on all.
+    rates = [
+        (their_speed(3), our_speed(generations), our_speed(generations, *configured))
+        for _ in range(turns)
+    ]
+    medians = list(map(statistics.median, zip(*rates, strict=True)))
+    names = "neat-python", "aig, its defaults", "aig, the same configuration"
+    for name, rate in zip(names, medians, strict=True):
+        print(f"{name:<28} {rate:>12,.0f} decisions per CPU-second {rate / medians[0]:>6.0f}×")
 
 
 if __name__ == "__main__":
@@ -163,5 +167,6 @@ if __name__ == "__main__":
     parser.add_argument("comparison", choices=["xor", "speed"])
     parser.add_argument("--seeds", type=int, default=100, help="for xor")
     parser.add_argument("--turns", type=int, default=3, help="for speed")
+    parser.add_argument("--generations", type=int, default=200, help="for speed, of aig's runs")
     given = parser.parse_args()
-    xor(given.seeds) if given.comparison == "xor" else speed(given.turns)
+    xor(given.seeds) if given.comparison == "xor" else speed(given.turns, given.generations)
