@@ -32,6 +32,7 @@ SMALL = {"optimiser": "neat", "population": 12, "rounds": 1, "validation": 4, "j
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("aig.agents.evolution.report.COMPILED_MATCHES", 4)
 
 
 def scores_of(fitness):

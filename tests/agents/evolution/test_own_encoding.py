@@ -84,3 +84,14 @@ def test_mistakes_are_named(source, name, message):
     Path("mine.py").write_text(source)
     with pytest.raises(AigError, match=message):
         evolve(Pong(), encoding=name, generations=1, **SMALL)
+
+
+@pytest.mark.slow
+def test_grown_networks_and_their_encoding_travel_to_workers(monkeypatch):
+    monkeypatch.setattr("aig.agents.evolution.report.PYTHON_MATCHES", 2)
+    own = {**SMALL, "optimiser": "neat", "generations": 2}
+    compiled = evolve(Pong(), encoding="mine.py", **own)
+    # Text does not compile, so these matches go through the frame loop.
+    Path("slow.py").write_text(SOURCE.replace("outputs[0] >", "float(repr(outputs[0])) >"))
+    in_python = evolve(Pong(), encoding="slow.py", **own | {"jobs": 2})
+    assert (in_python.trials[0].matches, in_python.genome.weights) == (2, compiled.genome.weights)
