@@ -1,10 +1,12 @@
 """What the window and a notebook show of a run."""
 
+import io
+
 import attrs
 import pytest
+from PIL import Image
 
 from aig.agents.evolution import evolve
-from aig.agents.evolution.notebook import run_html
 from aig.agents.evolution.watch import GenerationNews
 from aig.core.scene import Line
 from aig.display.gallery import is_outdated
@@ -53,7 +55,12 @@ def test_the_window_keeps_up_with_training(shown, latest, seconds, outdated):
 def test_a_notebook_shows_a_run_as_two_pictures_and_its_trials(run):
     result, _ = run
     odd = attrs.evolve(result.trials[0], name="<b>mine</b>")
-    page = run_html(result.history, result.genome, [odd])
+    page = attrs.evolve(result, trials=(odd,))._repr_html_()
     assert page.count("data:image/png") == 2
     assert "2 generations and 40 genomes" in page
     assert "<td>&lt;b&gt;mine&lt;/b&gt;</td>" in page
+
+
+def test_a_notebook_shows_a_genome_as_its_network(run):
+    with Image.open(io.BytesIO(run[0].genome._repr_png_())) as picture:
+        assert (picture.format, picture.width) == ("PNG", 640)
