@@ -103,7 +103,7 @@ class Contest:
         return self.compilation.form(self.scenarios[case.scenario], self._encoding, case.rival)
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=16)
 def _groups(contest: Contest, cases: tuple[Case, ...]) -> list[Group]:
     """The cases that compile, grouped by their code and by the size of the rival's network."""
     alike: dict[Any, Cases] = defaultdict(dict)

@@ -42,10 +42,14 @@ class Knowledge:
     def __init__(self, room: int) -> None:
         self.room = room
         """How many items a list that changes its length may gain."""
-        self.changed = False
+        self.version = 0
+        """Goes up whenever something is learnt."""
         self.sites: dict[Any, Any] = {}
         self.contexts: dict[Any, int] = {}
         self.tables: dict[Any, Any] = {}
+
+    def learn(self) -> None:
+        self.version += 1
 
 
 class Failure(NamedTuple):

@@ -276,7 +276,7 @@ class Containers(Storage, ABC):
             return made
         if count != len(taken):
             in_memory.append(True)
-            self.knowledge.changed = True
+            self.knowledge.learn()
             self.fail("this pass cannot go on")
         return tuple(taken) if cls is tuple else self.new_list(taken, cls)
 

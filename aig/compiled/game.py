@@ -33,7 +33,7 @@ _TOKEN, _OBSERVER = Opaque("a token"), Opaque("events")
 
 
 class CompiledGame:
-    """It compiles when `program` is first asked for, and again if the state needs a new layout.
+    """It compiles in the first `prepare`, and again if the state needs a new layout.
 
     A network's inputs and outputs are `spacing` cells apart, as in a column of a table.
     """
@@ -55,9 +55,8 @@ class CompiledGame:
         matches = [self._start(seed, seat) for seed, seat in starts]
         while True:
             packed = [pack(self._match, match) for match in matches]
-            if self._program and not self._knowledge.changed:
+            if self._program and self._program.version == self._knowledge.version:
                 return self._program, packed
-            self._program = None  # in case the new one cannot be compiled
             self._program = Program(self._knowledge, [*[ADDRESS] * 6, INT], self._write)
 
     def make_room(self, failure: Failure) -> bool:
@@ -65,7 +64,7 @@ class CompiledGame:
         if not failure.is_for_room or self._knowledge.room >= _ROOM**3:
             return False
         self._knowledge.room *= 4
-        self._knowledge.changed = True
+        self._knowledge.learn()
         return True
 
     def _start(self, seed: int, seat: int) -> Match:

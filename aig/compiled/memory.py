@@ -60,7 +60,8 @@ class Scalar(Form):
 
     def admit(self, kind: Any) -> None:
         if widest(self.kind, kind) is not self.kind:
-            self.kind, self.block.knowledge.changed = kind, True
+            self.kind = kind
+            self.block.knowledge.learn()
 
     def load(self, code: Code, address: Any) -> Number:
         if self.kind is float:
@@ -117,7 +118,8 @@ class Record(Form):
     def field(self, name: Any) -> tuple["Slot", int]:
         """A field's slot and its first cell."""
         if name not in self.fields:
-            self.fields[name], self.block.knowledge.changed = Slot(self.block), True
+            self.fields[name] = Slot(self.block)
+            self.block.knowledge.learn()
         wanted, at = self.fields[name], 0
         for slot in self.fields.values():
             if slot is wanted:
@@ -175,7 +177,7 @@ class Array(Form):
         """Make room for so many items or, with None, for a number that varies."""
         if self.length not in (None, length) or (length or 0) > self.capacity:
             self.length, self._longest = None, max(self._longest, length or 0)
-            self.block.knowledge.changed = True
+            self.block.knowledge.learn()
 
     def load(self, code: Code, address: Any) -> Any:
         return Reference(self, address)
@@ -204,6 +206,7 @@ class Slot:
     def __init__(self, block: Block) -> None:
         self.block = block
         self.forms: dict[Any, Any] = {}
+        self._size, self._measured_in = 0, -1
 
     @property
     def is_tagged(self) -> bool:
@@ -211,7 +214,10 @@ class Slot:
 
     @property
     def size(self) -> int:
-        return self.is_tagged + sum(int(form.size) for form in self.forms.values())
+        if self._measured_in != self.block.knowledge.version:
+            self._size = self.is_tagged + sum(form.size for form in self.forms.values())
+            self._measured_in = self.block.knowledge.version
+        return self._size
 
     def start_of(self, wanted: Form) -> int:
         at = int(self.is_tagged)

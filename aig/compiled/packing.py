@@ -56,7 +56,8 @@ def form_of(slot: Slot, key: Any, make: Callable[[], Form]) -> Any:
             raise CannotCompile(
                 "one variable or field holds too many different things", "Use numbers for them."
             )
-        slot.forms[key], slot.block.knowledge.changed = make(), True
+        slot.forms[key] = make()
+        slot.block.knowledge.learn()
     return slot.forms[key]
 
 
@@ -88,6 +89,7 @@ def parts_of(value: Any) -> Any:
     return value.fields.items() if isinstance(value, Frozen) else enumerate(value)
 
 
+@functools.lru_cache(maxsize=256)
 def is_object(cls: type) -> bool:
     """Whether instances of a class are their attributes, which compiled code may change."""
     return cls is random.Random or not (
@@ -98,32 +100,31 @@ def is_object(cls: type) -> bool:
 
 def pack(block: Block, value: Any) -> bytearray:
     """The cells that hold a Python object. The block gains whatever forms that takes."""
-    knowledge = block.knowledge
-    changed = knowledge.changed
     while True:
-        knowledge.changed = False
+        version = block.knowledge.version
         if block.slot.size > MAX_CELLS:
             raise CannotCompile(
                 f"the state needs room for more than {MAX_CELLS:,} numbers", "Make it smaller."
             )
         cells = bytearray(8 * block.slot.size)
-        _Packer(cells).write(block.slot, 0, value)
-        if not knowledge.changed:
-            knowledge.changed = changed
+        _Packer(cells, version).write(block.slot, 0, value)
+        if block.knowledge.version == version:
             return cells
-        changed = True
 
 
 class _Packer:
     """Once the layout has changed it writes nothing more, and only looks for further changes."""
 
-    def __init__(self, cells: bytearray) -> None:
-        self._cells = cells
+    def __init__(self, cells: bytearray, version: int) -> None:
+        self._cells, self._version = cells, version
         self._seen: dict[int, Any] = {}
         self._field: tuple[type, Any] = (object, "")
 
     def write(self, slot: Slot, at: int, value: Any) -> None:
         if value is UNBOUND:  # compiled code fills this slot before it reads it
+            return
+        if not slot.is_tagged and type(value) is getattr(slot.forms.get(Scalar), "kind", None):
+            self._put(slot.forms[Scalar], at, value)  # the usual case, and so a short cut
             return
         value = normal(value)
         form = self._form(slot, value)
@@ -161,12 +162,17 @@ class _Packer:
             self._put(scalar, at + form.header, *items)
             return
         size = form.item.size
+        if form.item.is_tagged and size == 1 and all(issubclass(k, enum.Enum) for k in kinds):
+            tags = {id(getattr(each, "value", each)): each.tag for each in form.item.forms.values()}
+            if tags.keys() >= {*map(id, items)}:
+                self._put(Scalar(form.block, int), at + form.header, *map(tags.get, map(id, items)))
+                return
         for index, item in enumerate(items):
             self.write(form.item, at + form.header + index * size, item)
 
     def _put(self, scalar: Scalar, at: int, *numbers: Any) -> None:
         try:
-            if not scalar.block.knowledge.changed:
+            if scalar.block.knowledge.version == self._version:
                 scalar.pack(self._cells, at, *numbers)
         except (struct.error, OverflowError):
             raise self._refusal("needs more than 64 bits", "Use smaller numbers.") from None

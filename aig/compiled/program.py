@@ -25,7 +25,7 @@ class Program:
         self, knowledge: Knowledge, parameters: Sequence[Any], write: Callable[..., Any]
     ) -> None:
         code = _translate(knowledge, parameters, write)
-        self.failures, self.scratch = code.failures, code.scratch
+        self.failures, self.scratch, self.version = code.failures, code.scratch, knowledge.version
         self._engine = _machine_code(str(code.module))
         self.address: int = self._engine.get_function_address(code.function.name)
 
@@ -34,7 +34,7 @@ def _translate(
     knowledge: Knowledge, parameters: Sequence[Any], write: Callable[..., Any]
 ) -> Translator:
     for _ in range(_MAX_PASSES):
-        knowledge.changed = False
+        version = knowledge.version
         code = Translator(knowledge, parameters)
         try:
             with contextlib.suppress(Unreachable):
@@ -42,7 +42,7 @@ def _translate(
                 code.builder.ret(code.convert(result, int))
         except RecursionError:
             break
-        if not knowledge.changed:
+        if knowledge.version == version:
             return code
     raise CannotCompile(
         "a tuple or an object keeps growing, or holds others of its own kind",

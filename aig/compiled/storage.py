@@ -217,7 +217,8 @@ class Storage(Code):
             for key, value in list(self.variables.items()):
                 if key not in carried and value is not before.get(key, UNBOUND):
                     carried[key] = Block(self.knowledge, Region.VARIABLE).slot
-                    homes[key], self.knowledge.changed = self.allocate(1), True
+                    homes[key] = self.allocate(1)
+                    self.knowledge.learn()
                     self._carry(carried, key, homes[key], before.get(key, UNBOUND))
             save()
             self.builder.branch(top)
@@ -228,7 +229,7 @@ class Storage(Code):
         for part in inside(value):
             if isinstance(part, Closure | Generator | Method | Unusable):
                 carried[key] = part if isinstance(part, Unusable) else _UNSTORABLE
-                self.knowledge.changed = True
+                self.knowledge.learn()
                 return
         self.store(carried[key], address, value)
 

@@ -6,6 +6,7 @@ of values. The classes here stand for all that is known only when the match is p
 
 import dataclasses
 import enum
+import functools
 import random
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -119,6 +120,8 @@ def tag_of(value: Any) -> int:
 
 def kind_of(value: Any) -> type | None:
     """bool, int or float for a number, and otherwise None."""
+    if type(value) in KINDS:
+        return type(value)
     if isinstance(value, Number):
         return value.kind
     if isinstance(value, KINDS) and not isinstance(value, enum.Enum):
@@ -171,6 +174,7 @@ def field_names(cls: type) -> list[str] | None:
     return None
 
 
+@functools.lru_cache(maxsize=256)
 def is_frozen(cls: Any) -> bool:
     if attrs.has(cls):
         return bool(cls.__setattr__ is Number.__setattr__) and not issubclass(cls, Value | Game)

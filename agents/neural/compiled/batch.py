@@ -1,6 +1,7 @@
 """Batches of compiled matches, played on several threads."""
 
 import functools
+import importlib
 import logging
 import os
 from abc import ABC, abstractmethod
@@ -42,11 +43,13 @@ def can_compile(game: AnyGame) -> bool:
 
 @functools.cache
 def has_numba() -> bool:
+    """Whether numba is there, with the inner parts that we use and a later version may move."""
     try:
-        import numba  # noqa: F401
-    except ImportError:
+        importlib.import_module("aig.agents.neural.compiled.compiler")
+    except (ImportError, AttributeError) as error:
         logging.getLogger("aig").warning(
-            "numba is not available, so networks play in plain Python: the same, but much slower."
+            "numba cannot be used (%s), so networks play in Python: the same, but much slower.",
+            error,
         )
         return False
     return True
