@@ -74,7 +74,7 @@ class Compilation:
             self._said.add(message)
             logging.getLogger("aig").warning("%s", message)
 
-    def _explain(self, game: AnyGame, error: CannotCompile) -> None:
+    def _explain(self, game: AnyGame, error: AigError) -> None:
         self.say(f"{game.name} is played in Python, which is far slower. {error}")
 
     def _try_kernel(self, game: AnyGame, encoding: Encoding, rival: Rival) -> str | None:
@@ -100,7 +100,8 @@ class Compilation:
             # The frame loop explains a mistake best, if it meets it too.
             for seat in range(game.seats):
                 play_in_python(game, _guess(game, encoding), Case(0, seat, seat, rival), 0)
-            raise users_error(f"A trial match of {game.name} failed", error) from None
+            self._explain(game, users_error("A trial match failed", error))
+            return None
         return compiled
 
 
@@ -130,6 +131,8 @@ def _player(game: AnyGame, rival: Rival) -> Encoding | Callable[[], Any] | None:
     if isinstance(rival, PythonEntrant):
         # Loading its file again would make new classes, for which the code was not compiled.
         agent = rival.make_agent(game)
+        for wrapped in ("on_start", "decide", "on_end"):  # to run in its folder, and log its prints
+            del vars(agent)[wrapped]
         return lambda: copy.deepcopy(agent)
     raise CannotCompile(f"{rival.name} is not written in Python", "Train against one that is.")
 

@@ -26,7 +26,7 @@ from aig.compiled.values import (
 )
 
 _ORDERS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-_COPIED = Frozen | Reference | tuple
+_COPIED = Frozen, Reference, tuple
 _LIBRARY = {"floordiv": sums.floor_divide, "mod": sums.modulo}
 
 

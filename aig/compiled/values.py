@@ -6,7 +6,6 @@ of values. The classes here stand for all that is known only when the match is p
 
 import dataclasses
 import enum
-import functools
 import random
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -174,7 +173,6 @@ def field_names(cls: type) -> list[str] | None:
     return None
 
 
-@functools.lru_cache(maxsize=256)
 def is_frozen(cls: Any) -> bool:
     if attrs.has(cls):
         return bool(cls.__setattr__ is Number.__setattr__) and not issubclass(cls, Value | Game)

@@ -251,6 +251,22 @@ def test_ordinary_opponents_compile(rival, said):
     assert not said()
 
 
+LAZY = """
+from aig import Reflex
+from aig.games.pong import Command, Pong
+
+class Lazy(Reflex[Pong]):
+    def policy(sight):
+        return Command.GO_UP if sight.ball_y > sight.my_y + 50 else Command.GO_DOWN
+"""
+
+
+def test_an_opponent_from_a_file_compiles(tmp_path, said):
+    (tmp_path / "lazy.py").write_text(LAZY)
+    assert play(Pong(), str(tmp_path / "lazy.py"), genomes=2, frame_limit=300)
+    assert not said()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_child_can_play_too():

@@ -92,9 +92,9 @@ def tanh(x: Vector, fused: bool) -> Vector:
     Some builds of that library round a product and a sum once, `fused`, and others twice.
     """
     size = (abs(x) > 22.0).choose(22.0, abs(x))
-    is_small = size < 1.0
+    is_small: Vector = size < 1.0
     grown = _expm1(size * is_small.choose(-2.0, 2.0), fused)
-    share = is_small.choose(-grown, 2.0) / (grown + 2.0)
+    share: Vector = is_small.choose(-grown, 2.0) / (grown + 2.0)
     return is_small.choose(share, 1.0 - share).apply("copysign", x)
 
 
@@ -124,4 +124,5 @@ def _expm1(x: Vector, fused: bool) -> Vector:
     middling = (k < 20.0).choose(1.0 - tail - (error - r), r - (error + tail) + 1.0) * scale
     far = (1.0 - (error - r)) * scale - 1.0
     negative = (k < -1.0).choose(far, (k < 0.0).choose(0.5 * (r - error) - 0.5, near_zero))
-    return (k > 0.0).choose((k > 56.0).choose(far, middling), negative)
+    is_positive: Vector = k > 0.0
+    return is_positive.choose((k > 56.0).choose(far, middling), negative)
