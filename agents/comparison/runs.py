@@ -58,15 +58,16 @@ def _read_run(folder: Path) -> Run:
 
 def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
     """It may have been through a spreadsheet, which writes 0,5 and semicolons in some countries."""
-    lines = read_text(file, "history", MAX_BYTES).splitlines()
+    lines = read_text(file, "history", MAX_BYTES).lower().splitlines()
     delimiter = max(",;\t", key=lines[0].count)
     columns, rows = (*AXES, *CURVES), []
     reader = csv.DictReader(lines, delimiter=delimiter, restval="")
     try:
-        if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
-            raise AigError(f"{file} has no column {missing[0]!r}.")
+        reader.fieldnames = [name.strip() for name in reader.fieldnames or ()]
+        if missing := [name for name in columns if name not in reader.fieldnames]:
+            raise AigError(f"The first line of {file} does not name the column {missing[0]!r}.")
         for row in reader:
-            if any(row[name] for name in columns):
+            if any(row[name].strip() for name in columns):
                 where = f"{file}, line {reader.line_num}"
                 rows.append([_number(row[name], delimiter, where) for name in columns])
     except csv.Error as error:
