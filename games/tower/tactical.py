@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from aig.core.learning import Architecture, Encoding
 from aig.games.tower.classic import wounds
-from aig.games.tower.floor import NOWHERE, can
-from aig.games.tower.names import Action, Command, Direction, Sense
+from aig.games.tower.floor import NOWHERE, RANGE, TRAITS, can
+from aig.games.tower.names import Action, Command, Direction, Sense, Unit
 from aig.games.tower.rich import closeness, first_kind, is_monster, line, streak
 from aig.games.tower.senses import (
     IS_ENEMY,
@@ -31,11 +31,14 @@ from aig.games.tower.tactics import (
     WIZARD,
     Tactics,
     aim_all,
+    first_known,
     leads_back,
 )
 
 _DIRECTIONS = tuple(Direction)
 _UNSEEN = (UNKNOWN, UNKNOWN, UNKNOWN)
+_HEALTH = tuple(TRAITS[unit].health for unit in Unit)
+_BLOW, _WOUND = TRAITS[Unit.WARRIOR].power, TRAITS[Unit.SLUDGE].power
 
 
 def flag(is_so: object) -> float:
@@ -67,10 +70,40 @@ def own_state(sight: Sight) -> tuple[float, ...]:
     )
 
 
-def fight(sight: Sight, tactics: Tactics) -> tuple[float, ...]:
+def adjacent_enemies(sight: Sight) -> int:
     enemies = 0
     for way in WAYS:
         enemies += 1 if sight.feel[way] & IS_ENEMY else 0
+    return enemies
+
+
+def blows_to_kill(kind: int) -> int:
+    return (_HEALTH[kind] + _BLOW - 1) // _BLOW
+
+
+def odds(sight: Sight, tactics: Tactics) -> tuple[float, ...]:
+    """Sums that a player would do before a fight, and that a small network cannot."""
+    last, health, enemies = sight.last, sight.health, adjacent_enemies(sight)
+    foe = along(sight, tactics.attack)[0] >> KIND_SHIFT
+    is_same_foe = last.action == Action.ATTACK.value and last.direction == tactics.attack
+    blows = blows_to_kill(foe) - (last.repeats if is_same_foe else 0)
+    goal = first_known(tactics.go_to_bomb, FORWARD)
+    monster = first_kind(line(sight, goal)) or sight.nearest_monster.space >> KIND_SHIFT
+    is_under_fire = sight.hurt and enemies == 0 and last.action != Action.DETONATE.value
+    return (
+        flag(is_monster(foe) and blows <= 1),
+        flag(is_monster(foe) and health > _WOUND * max(enemies, 1) * (blows - 1)),
+        flag(0 < health <= _WOUND * enemies),
+        flag(is_monster(monster) and 0 < health <= _WOUND * (blows_to_kill(monster) - 1)),
+        flag(last.action == Action.BIND.value),
+        flag(last.action == Action.DETONATE.value),
+        flag(is_under_fire),
+        flag(is_under_fire and health <= _WOUND * RANGE),
+    )
+
+
+def fight(sight: Sight, tactics: Tactics) -> tuple[float, ...]:
+    enemies = adjacent_enemies(sight)
     foe = along(sight, tactics.attack)[0] >> KIND_SHIFT
     prey = first_kind(along(sight, tactics.shoot))
     near, far, _ = along(sight, tactics.detonate)
@@ -121,7 +154,8 @@ def encode(sight: Sight) -> tuple[float, ...]:
         flag(leads_back(sight, tactics.go_to_captive)),
         flag(leads_back(sight, tactics.go_to_monster)),
     )
-    return own_state(sight) + fight(sight, tactics) + surroundings(sight, tactics) + prospects
+    senses = own_state(sight) + fight(sight, tactics) + surroundings(sight, tactics)
+    return senses + prospects + odds(sight, tactics)
 
 
 def decode(outputs: Sequence[float], sight: Sight) -> Command:
@@ -182,6 +216,14 @@ TACTICAL = Encoding(
         "bomb leads back",
         "captive leads back",
         "monster leads back",
+        "foe falls next",
+        "outlasts foe",
+        "dies next",
+        "too weak for monster",
+        "just bound",
+        "just detonated",
+        "under fire",
+        "too weak to charge",
     ),
     outputs=tuple(name.replace("_", " ") for name in Tactics._fields),
     encode=encode,

@@ -22,6 +22,7 @@ FORWARD, RIGHT, BACKWARD, LEFT = (way.value for way in Direction)
 SLUDGE, THICK_SLUDGE, ARCHER, WIZARD, CAPTIVE = (unit.value for unit in tuple(Unit)[1:])
 WAYS = (FORWARD, LEFT, RIGHT, BACKWARD)
 """Among equals, the first of these is taken."""
+_PEACEFUL = (Action.NOTHING.value, Action.WALK.value, Action.RESCUE.value)
 
 
 class Tactics(NamedTuple):
@@ -61,7 +62,7 @@ def aim_all(sight: Sight) -> Tactics:
     danger = first_known(foe, first_known(monster, FORWARD))
     return Tactics(
         advance(sight),
-        step_towards(sight, sight.nearest_ticking.direction, False),
+        step_to_bomb(sight),
         step_towards(sight, captive, False),
         step_towards(sight, monster, False),
         step_towards(sight, opposite(danger), False),
@@ -101,6 +102,15 @@ def advance(sight: Sight) -> int:
     if sight.stairs != NOWHERE:
         return step_towards(sight, sight.stairs, True)
     return FORWARD if is_free(sight.feel[FORWARD], True) else NOWHERE
+
+
+def step_to_bomb(sight: Sight) -> int:
+    """Once it has begun to fight its way through, it no longer looks for a way round."""
+    way = sight.nearest_ticking.direction
+    is_barred = way != NOWHERE and is_monster(sight.feel[way] >> KIND_SHIFT)
+    if is_barred and sight.last.action not in _PEACEFUL:
+        return NOWHERE
+    return step_towards(sight, way, False)
 
 
 def step_towards(sight: Sight, way: int, takes_stairs: bool) -> int:

@@ -15,7 +15,11 @@ from aig.core.registry import built_in_agents
 from aig.games.tower import Action, Command, Direction, Tower
 from aig.games.tower.boot_camp import load_drills
 from aig.games.tower.classic import CLASSIC, original
+from aig.games.tower.levels import TOWERS
 from aig.games.tower.rich import RICH
+from aig.games.tower.tactical import TACTICAL
+
+GENERALIST = built_in_agents(Tower)["generalist"]
 
 
 def play(game, agent, frames=1_000):
@@ -95,9 +99,40 @@ def test_the_rich_encoding_passes_over_what_is_locked_or_useless(favourite, comm
     assert RICH.decode([*actions, 0.1, 0.2, 0.3, 0.4], sight) == command
 
 
+@pytest.mark.parametrize(
+    ("favourite", "action", "direction"),
+    [
+        ("advance", Action.WALK, Direction.BACKWARD),
+        ("go to captive", Action.WALK, Direction.BACKWARD),
+        ("retreat", Action.WALK, Direction.BACKWARD),
+        ("attack", Action.ATTACK, Direction.RIGHT),
+        ("bind", Action.BIND, Direction.FORWARD),
+        ("detonate", Action.DETONATE, Direction.RIGHT),
+        ("rescue", Action.RESCUE, Direction.LEFT),
+        ("shoot", Action.WALK, Direction.BACKWARD),
+        ("rest", Action.WALK, Direction.BACKWARD),
+    ],
+)
+def test_a_tactic_aims_itself_and_is_passed_over_if_it_cannot(favourite, action, direction):
+    """The way to the bomb is south, through a sludge. The warrior is unhurt, and has no bow."""
+    unlocks = "attack, rest, rescue, bind, detonate, feel, health, listen, direction of"
+    rows = ("|.C.|", "|.@s|", "|.s.|", "|.C.|", "|.>.|", "captive at 1,3: fuse 9")
+    sight = sight_of(*rows, unlocks=f"{unlocks}, direction of stairs")
+    outputs = [float(name == favourite) for name in TACTICAL.outputs]
+    assert TACTICAL.decode(outputs, sight) == Command(action, direction)
+    assert {
+        name for name, on in zip(TACTICAL.inputs, TACTICAL.encode(sight), strict=True) if on
+    } == {
+        *("can listen", "senses the stairs", "an enemy adjacent", "enemies adjacent"),
+        *("another to bind", "hears a bomb", "bomb is barred", "hears a monster", "enemy ahead"),
+        *("can advance", "can go to bomb", "can go to captive", "can attack", "outlasts foe"),
+    }
+
+
 @pytest.mark.parametrize("encoding", Tower.encodings, ids=lambda encoding: encoding.name)
 def test_compiled_matches_are_those_of_the_frame_loop(encoding):
-    games = [*Tower().scenarios(), *Tower("intermediate", mode="epic").scenarios()]
+    towers = Tower(), Tower("intermediate", mode="epic"), Tower("random:15-18")
+    games = [game for tower in towers for game in tower.scenarios()]
     size = Network.of(encoding, encoding.architecture).size
     rows = np.random.default_rng(1).uniform(-2, 2, (6, size)).tolist()
     genomes = [Genome(Tower, encoding, encoding.architecture, row) for row in rows]
@@ -147,6 +182,14 @@ def test_default_evolution_beats_the_originals_best_genome(tmp_path):
     assert result.trials[0].total > 573
 
 
+def test_training_on_fresh_levels_carries_over_to_unseen_ones(tmp_path):
+    small = {"population": 48, "rounds": 36, "validation": 72}
+    result = evolve(Tower("random"), generations=40, out=tmp_path, jobs=1, **small)
+    fresh, unseen = result.trials
+    assert (fresh.name, unseen.name) == ("random", "unseen: random:1 … random:100")
+    assert unseen.means["passed"] > 0.6
+
+
 def test_a_population_graduates_through_the_originals_grounds(tmp_path):
     def train(ground, start=(), **options):
         out = tmp_path / f"{ground}-{options.get('level')}"
@@ -186,3 +229,24 @@ def test_a_champion_passes_its_tower_in_the_frame_loop_and_compiled(name, game, 
     assert all(each.passed for each in played)
     assert sum(each.score for each in played) == total
     assert play_compiled(levels, [champion.genome]).tolist() == [list(map(list, played))]
+
+
+def test_the_generalist_passes_most_of_the_built_in_levels():
+    towers = [Tower(name, mode=mode) for name in TOWERS for mode in ("normal", "epic")]
+    played = [[play(level, GENERALIST(), 200) for level in it.scenarios()] for it in towers]
+    assert [sum(each.passed for each in tower) for tower in played] == [8, 9, 8, 8]
+    assert [sum(each.score for each in tower) for tower in played] == [462, 615, 749, 802]
+
+
+@pytest.mark.slow
+def test_the_generalist_outscores_the_veteran_on_unseen_levels():
+    levels, veteran = Tower("random:1-1000").scenarios(), built_in_agents(Tower)["veteran"]
+    _, scores, passed, *_ = play_compiled(levels, [GENERALIST.genome])[0].T
+    assert passed.mean() >= 0.95
+    assert scores.sum() > sum(play(level, veteran(), 200).score for level in levels)
+
+
+def test_the_generalist_passes_levels_drawn_by_others(shared):
+    files = [shared / "cases/evolution" / name for name in ("five_levels.txt", "five_rooms.txt")]
+    levels = [level for file in files for level in Tower(file).scenarios()]
+    assert sum(play(level, GENERALIST(), 200).passed for level in levels) >= 9
