@@ -2,8 +2,8 @@
 
 import os
 import re
-import statistics
 import tempfile
+import time
 from importlib import resources
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from aig.entrants.match import play_match
 from aig.games.pong import Pong
 from aig.isolation.launcher import open_isolation
 from aig.isolation.limits import Limits
+from aig.isolation.sandbox_launcher import launcher_for
 
 TRACKER = """\
 std::string decide(const Json& turn) {
@@ -23,38 +24,42 @@ std::string decide(const Json& turn) {
 """
 
 
-def frames_per_cpu_second(files: list[Path], limits: Limits, matches: int) -> float:
-    """With every process counted from its start to its end."""
-    game, before = Pong(), sum(os.times()[:4])
+def compare(title: str, files: list[Path], matches: int) -> None:
+    """Play each match without the sandbox and then with it, so that both meet the same load.
+
+    Every process is counted from its start to its end. Only building is left out.
+    """
+    game, seconds, frames = Pong(), {Limits(): 0.0, Limits(sandbox=True): 0.0}, 0
     with open_isolation():
-        entrants = find_entrants(game, files, limits=limits)
-        results = [play_match(game, entrants, it, limits=limits).result for it in range(matches)]
-    assert not any(player.fault for result in results for player in result.players)
-    return sum(result.frames for result in results) / (sum(os.times()[:4]) - before)
-
-
-def compare(title: str, files: list[Path], matches: int, runs: int = 7) -> None:
-    """Play without and with the sandbox in turns, after a first match that does any building."""
-    both = Limits(), Limits(sandbox=True)
-    for limits in both:
-        frames_per_cpu_second(files, limits, 1)
-    pairs = [[frames_per_cpu_second(files, it, matches) for it in both] for _ in range(runs)]
-    without, within = map(statistics.median, zip(*pairs, strict=True))
-    costs = sorted(outside / inside - 1 for outside, inside in pairs)
+        fields = {limits: find_entrants(game, files, limits=limits) for limits in seconds}
+    with open_isolation():
+        for seed in range(matches):
+            for limits, entrants in fields.items():
+                began = time.process_time()
+                result = play_match(game, entrants, seed, limits=limits).result
+                seconds[limits] += time.process_time() - began
+                assert not any(player.fault for player in result.players)
+            frames += result.frames
+        for limits in seconds:  # The time of processes is known once they have ended.
+            before = sum(os.times()[2:4])
+            launcher_for(game, limits).close()
+            seconds[limits] += sum(os.times()[2:4]) - before
+    without, within = seconds.values()
     print(
-        f"{title}: {without:,.0f} frames per CPU-second, and {within:,.0f} in the sandbox, which"
-        f" adds {statistics.median(costs):.0%} ({costs[0]:.0%} to {costs[-1]:.0%} in {runs} runs)"
+        f"{title}: {frames / without:,.0f} frames per CPU-second, and {frames / within:,.0f} in"
+        f" the sandbox, which adds {within / without - 1:.1%}",
+        flush=True,
     )
 
 
 def main() -> None:
     with submissions(2, "track") as files:
-        compare("two Python trackers", files, matches=200)
+        compare("two Python trackers", files, matches=100)
     starter = resources.files("aig.programs").joinpath("starters/bot.cpp").read_text()
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "tracker.cpp")
         file.write_text(re.sub(r"(?ms)^std::string decide.*?^}\n", TRACKER, starter))
-        compare("two C++ trackers", [file, file], matches=100)
+        compare("two C++ trackers", [file, file], matches=30)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ _ONE_THREAD = dict.fromkeys(
 """Idle threads of numerical libraries spin, and an agent would be charged for them."""
 
 
+_Loading = Callable[[Supervisor], object]
 LauncherT = TypeVar("LauncherT", bound="Launcher")
 
 
@@ -98,9 +99,13 @@ class Launcher:
 
     def start(self, submission: Submission, limits: Limits) -> Supervisor:
         """A process that is ready for a match. Raises `Forfeit` if it cannot be loaded."""
-        key = self._template_key(submission, limits)
+        return self._from_template(submission, limits, lambda it: self._load(it, submission))
+
+    def _from_template(self, content: Hashable, limits: Limits, load: _Loading) -> Supervisor:
+        """A process on which `load` has been done, which is a copy of one wherever that can be."""
+        key = self._template_key(content, limits)
         if key not in self._templates:
-            supervisor, is_copyable = self._start_loaded(submission, limits)
+            supervisor, is_copyable = self._start_loaded(load, limits)
             if not is_copyable:
                 return supervisor
             self._keep(key, supervisor)
@@ -108,7 +113,7 @@ class Launcher:
         with contextlib.suppress(OSError):
             return self._copy(template.supervisor)
         self._drop(key)  # It has ended.
-        return self._start_loaded(submission, limits)[0]
+        return self._start_loaded(load, limits)[0]
 
     def start_blank(self, limits: Limits) -> Supervisor:
         """A Python agent process that has imported the game, and nothing of any entrant's."""
@@ -143,6 +148,7 @@ class Launcher:
         server = self._server
         process = ForkedProcess(server, self.game, may_fork=True) if server else self._spawn(start)
         supervisor = Supervisor(process, limits, self.table)
+        bring_here(process.pid)
         with closed_on_failure(supervisor):
             ask(supervisor, Prepare(self._pickled_game))
         return supervisor
@@ -154,14 +160,13 @@ class Launcher:
         self._keeper.stdin.flush()
         return process
 
-    def _start_loaded(self, submission: Submission, limits: Limits) -> tuple[Supervisor, bool]:
-        """A process that has loaded a submission, and whether a copy of it would be as good."""
+    def _start_loaded(self, load: _Loading, limits: Limits) -> tuple[Supervisor, bool]:
+        """A new process on which `load` has been done, and whether a copy would be as good."""
         supervisor = self.start_blank(limits)
         pid = supervisor.process.pid
         with closed_on_failure(supervisor):
             before = _holdings(pid) if self._server else None
-            self._load_for_template(supervisor, submission)
-        bring_here(pid)
+            load(supervisor)
         return supervisor, before is not None and _holdings(pid) == before
 
     def _load(self, supervisor: Supervisor, submission: Submission) -> Contents:
@@ -175,11 +180,8 @@ class Launcher:
                 return Contents(names, list(map(_name, classes)))
         raise garbled()
 
-    def _load_for_template(self, supervisor: Supervisor, submission: Submission) -> None:
-        self._load(supervisor, submission)
-
-    def _template_key(self, submission: Submission, limits: Limits) -> Hashable:
-        return submission, limits
+    def _template_key(self, content: Hashable, limits: Limits) -> Hashable:
+        return content, limits
 
     def _keep(self, key: Hashable, supervisor: Supervisor) -> None:
         with closed_on_failure(supervisor):

@@ -60,7 +60,8 @@ class SandboxLauncher(Launcher):
         self._start_fork_server("main_for_sandbox", env=access.environment(self._scratch))
 
     def start(self, submission: Submission, limits: Limits) -> Supervisor:
-        supervisor = super().start(submission, limits)
+        source = submission.source
+        supervisor = self._from_template(source, limits, lambda it: self._preload(it, source))
         with closed_on_failure(supervisor):
             ask(supervisor, Load(self._moved_in(supervisor, submission)), time_to_load(limits))
         return supervisor
@@ -90,7 +91,12 @@ class SandboxLauncher(Launcher):
         self, command: Sequence[str], files: Source, limits: Limits, quota: Quota
     ) -> Supervisor:
         """Like `run`, in a working folder with a copy of some files."""
-        with closed_on_failure(supervisor := self.start_blank(limits, quota)):
+        # A template saves most of the cost, but its copies cannot open /dev/stderr, as scripts do.
+        if quota == quotas.MATCH and command[0] != "/bin/sh":
+            supervisor = self._from_template("any program", limits, lambda _: None)
+        else:
+            supervisor = self.start_blank(limits, quota)
+        with closed_on_failure(supervisor):
             ask(supervisor, Run(command, str(self._fill(supervisor, files)), None))
         return supervisor
 
@@ -102,15 +108,15 @@ class SandboxLauncher(Launcher):
         folder = self._fill(supervisor, submission.source)
         return attrs.evolve(submission, source=attrs.evolve(submission.source, root=folder))
 
-    def _load_for_template(self, supervisor: Supervisor, submission: Submission) -> None:
-        source, limits = submission.source, supervisor.limits
+    def _preload(self, supervisor: Supervisor, source: Source) -> None:
+        limits = supervisor.limits
         preload = Preload.of(source, self._files_of(source, limits), _folder_of(supervisor).path)
         ask(supervisor, preload, time_to_load(limits))
 
-    def _template_key(self, submission: Submission, limits: Limits) -> Hashable:
+    def _template_key(self, content: Hashable, limits: Limits) -> Hashable:
         """A template's copies take turns in its working folder, so two seats need two templates."""
         for seat in itertools.count():
-            template = self._templates.get(key := (submission, limits, seat))
+            template = self._templates.get(key := (content, limits, seat))
             if not (template and _folder_of(template.supervisor).is_in_use):
                 break
         return key

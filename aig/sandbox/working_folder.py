@@ -11,7 +11,7 @@ from time import monotonic, thread_time
 
 from aig.sandbox.quotas import Quota
 
-_CHECK_INTERVAL = 0.02
+_CHECK_INTERVAL = 0.1
 _CHECK_SHARE = 0.05
 """The share of the time that goes into measuring a folder of many files."""
 _BLOCK = 512
