@@ -34,7 +34,8 @@ class Pipes(ABC):
         """Whatever comes within a `TICK`, or else None. No bytes mean that the pipe is closed."""
 
     @property
-    def unfinished_line(self) -> bytes:
+    def unread(self) -> bytes:
+        """What has come after the last line that was read."""
         return self._unread
 
     def read_line(self) -> bytes:

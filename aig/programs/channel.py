@@ -55,7 +55,7 @@ class JsonChannel(Channel):
             raise Forfeit(Fault(self._misreading, str(error))) from None
 
     def explain_silence(self) -> str:
-        if written := self._pipes.unfinished_line:
+        if written := self._pipes.unread:
             return f"It wrote {quote(written)}, but no newline after it."
         return "Does it flush stdout after each answer, and read only one line before it answers?"
 

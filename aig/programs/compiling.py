@@ -58,6 +58,8 @@ class _BuildChannel(JsonChannel):
     def __init__(self, supervisor: Supervisor, game: AnyGame) -> None:
         super().__init__(supervisor.process.pipes, game)
         self._activity = supervisor.activity
+        # Its first words may have come in one read with the news that it had started.
+        self._activity.note_output(0, self._pipes.unread.decode(errors="replace"))
 
     def receive(self) -> object:
         if written := self._pipes.read():
