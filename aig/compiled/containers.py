@@ -146,6 +146,7 @@ class Containers(Storage, ABC):
     def new_record(self, cls: type, fields: Mapping[Any, Any]) -> Reference:
         if not is_constant(tuple(fields)):
             raise not_compiled("a dict whose keys vary", "Use a list, or keys that are fixed.")
+        self.require_distinct(fields.values())
         made = self.new(lambda slot: record_in(slot, cls, fields))
         for name, value in fields.items():
             slot, at = made.form.field(name)

@@ -172,8 +172,17 @@ class Storage(Code):
     def fill(self, array: Reference, items: Any, source: Block | None = None) -> None:
         form = array.form
         form.resize(self, array.address, len(items))
+        self.require_distinct(items)
         for index, item in enumerate(items):
             self.store(form.item, form.item_address(self, array.address, index), item, source)
+
+    def require_distinct(self, values: Any) -> None:
+        """Refuse to take one new list or object in twice, which would make two of it."""
+        forms = [each.form for each in values if isinstance(each, Reference)]
+        new = [form for form in forms if form in form.block.slot.forms.values() and _changes(form)]
+        new = [form for form in new if form.block.region is Region.LOCAL]
+        if len(set(new)) < len(new):
+            raise CannotCompile("a list or object is held twice", _COPY_IT)
 
     def in_memory(self, constant: Any) -> Any:
         """A constant sequence in a form that can be indexed in mid-match."""

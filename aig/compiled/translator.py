@@ -11,7 +11,7 @@ from aig.compiled.errors import CannotCompile
 from aig.compiled.expressions import OPERATORS, Expressions, Frame
 from aig.compiled.library import methods, sequences
 from aig.compiled.source import definition, is_generator, is_users
-from aig.compiled.values import Closure, Generator, inside, not_compiled, type_of
+from aig.compiled.values import Closure, Generator, Unusable, inside, not_compiled, type_of
 
 _MAX_DEPTH = 8
 """How often one function may be among the calls that lead to itself."""
@@ -163,7 +163,12 @@ class Translator(Expressions):
             if rest.stop < star:
                 self.fail("lengths differ")
             items[rest] = [self.new_list(items[rest])]
-        for target, item in zip(targets, items, strict=True):
+        # The items wait in variables, where it is noticed if an earlier target replaces them.
+        keys = [(self.frame.scope, target) for target in targets]
+        self.variables |= dict(zip(keys, items, strict=True))
+        for target, key in zip(targets, keys, strict=True):
+            if isinstance(item := self.variables.pop(key), Unusable):
+                raise CannotCompile("lists or objects change places", "Swap what they hold.")
             self.assign(target.value if isinstance(target, ast.Starred) else target, item)
 
     def on_Assign(self, node: ast.Assign) -> None:

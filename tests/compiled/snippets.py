@@ -304,6 +304,17 @@ def reads_what_was_replaced(b):
     return (old.x,)  # Read it again
 
 
+def swaps_objects(b):
+    if b.i > 0:
+        b.left, b.right = Body(), b.left  # Swap what they hold
+    return ()
+
+
+def holds_a_list_twice(b):
+    row = [b.i]
+    return (len([row, row]),)  # Store a copy
+
+
 def repeats_a_list(b):
     return (len([[b.i]] * 3),)  # Make each anew
 
@@ -336,5 +347,5 @@ def outgrows_64_bits(b):
 REFUSED = (
     *(uses_a_set, prints, uses_numpy, draws_from_the_module, changes_a_global, shares_an_object),
     *(reads_what_was_replaced, repeats_a_list, adds_an_attribute, recurses, catches),
-    outgrows_64_bits,
+    *(outgrows_64_bits, swaps_objects, holds_a_list_twice),
 )

@@ -63,10 +63,12 @@ def test_a_refusal_has_two_lines_with_the_users_line_and_advice(snippet):
 
 def test_the_comparison_finds_a_difference_that_the_translator_misses():
     def twice(bench):
+        def change(row, rows):
+            rows[0][0] = bench.i
+            return row
+
         row = [0]
-        rows = [row, row]
-        rows[0][0] = bench.i
-        return rows[1]
+        return change(row, [row])
 
     with pytest.raises(CannotCompile, match="plays otherwise than in Python"):
         compare(twice)
