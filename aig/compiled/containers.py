@@ -11,10 +11,11 @@ import numpy as np
 from aig.compiled import arithmetic
 from aig.compiled.code import INT
 from aig.compiled.errors import CannotCompile
-from aig.compiled.memory import Array, Region, Scalar
+from aig.compiled.library import methods
+from aig.compiled.memory import Array, Region, Scalar, forms_in
 from aig.compiled.packing import Opaque, array_in, record_in, without_numpy
 from aig.compiled.source import has_source
-from aig.compiled.storage import Storage
+from aig.compiled.storage import Storage, rearranged_from
 from aig.compiled.values import (
     TEXT,
     Either,
@@ -141,6 +142,9 @@ class Containers(Storage, ABC):
 
     def write_field(self, owner: Reference, name: Any, value: Any) -> None:
         slot, at = owner.form.field(name)
+        if sources := rearranged_from(slot, value):
+            value = self.call(methods.rearranged, value)
+            self.forget(form for source in sources for form in forms_in(source))
         self.put(slot, self.offset(owner.address, at), value)
 
     def new_record(self, cls: type, fields: Mapping[Any, Any]) -> Reference:

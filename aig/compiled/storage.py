@@ -259,6 +259,21 @@ class Storage(Code):
         self.join(done)
 
 
+def rearranged_from(slot: Slot, value: Any) -> list[Form]:
+    """For a new list of the objects in a slot's list, and perhaps of new ones: their forms.
+
+    Such a list may replace the old one, which gives its objects up.
+    """
+    if not (isinstance(value, Reference) and isinstance(value.form, Array) and list in slot.forms):
+        return []
+    old, items = slot.forms[list].item.forms.values(), value.form.item.forms.values()
+    pointers = [form for form in forms_in(value.form) if isinstance(form, Pointer)]
+    targets: list[Any] = [pointer.target for pointer in pointers]
+    is_flat = all(pointer in items for pointer in pointers)
+    are_free = all(each in old or each.block.region is Region.LOCAL for each in targets)
+    return targets if is_flat and are_free and any(each in old for each in targets) else []
+
+
 def _changes(form: Form) -> bool:
     return hasattr(form, "cls") and form.cls is not tuple and not isinstance(form, Parts)
 

@@ -205,6 +205,15 @@ def objects(b):
     )
 
 
+def rearranging(b):
+    b.bodies = [body for body in b.bodies if body.hits != b.i]
+    b.bodies = [*b.bodies[-4:], Body(b.x)]
+    if b.j > 0:
+        b.bodies = sorted(b.bodies, key=lambda body: body.x)
+    b.bodies[0].hits += 1
+    return [body.x + body.hits for body in b.bodies]
+
+
 def values(b):
     b.heading = Heading((0, 1)) if b.i > 3 else Heading.LEFT if b.i < -3 else b.heading
     b.target = Spot(b.i, column=b.j) if b.x > 1 else None if b.x < -1 else b.target
@@ -263,7 +272,7 @@ def control(b):
 
 COMPILE = (
     *(operators, maths, chance, sequences, grids, arrays),
-    *(lists_that_grow, objects, values, control),
+    *(lists_that_grow, objects, rearranging, values, control),
 )
 
 

@@ -84,6 +84,14 @@ def deepcopy(value):
     return copy_of(value)
 
 
+def rearranged(items):
+    """A copy of a list of objects is as good as the list, unless it holds one of them twice."""
+    for index in range(len(items)):
+        if any(items[index] is items[earlier] for earlier in range(index)):
+            raise ValueError("a list holds one object twice")
+    return copy_of(items)
+
+
 def assign_slice(items, indices, values):
     values = list(values)
     if len(indices) == len(items) and len(values) != len(items):
