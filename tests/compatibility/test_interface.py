@@ -20,7 +20,8 @@ from aig.core.registry import built_in_agents, find_game
 
 MODULES = """
     aig aig.scene aig.display aig.testing aig.rl aig.tournaments aig.agents.evolution
-    aig.agents.neural aig.games.pong aig.games.tower aig.games.car
+    aig.agents.neural aig.games.pong aig.games.tower aig.games.car aig.agents.comparison
+    aig.agents.export
 """
 
 
