@@ -10,6 +10,7 @@ from typing import NamedTuple
 import psutil
 
 _STALLED = 0.25
+_LISTING_SHARE = 0.05
 
 
 class Reading(NamedTuple):
@@ -41,6 +42,8 @@ class Meter:
         self._ended = 0.0
         """The CPU time of those that have ended."""
         self._progress = 0.0, time.monotonic()
+        self._listed: list[psutil.Process] = []
+        self._next_listing = 0.0
 
     @property
     def pids(self) -> list[int]:
@@ -75,6 +78,12 @@ class Meter:
         is_alive = bool(family) and family[0].is_alive
         return Reading(sum(each.memory for each in family), is_asleep, is_alive)
 
+    def find_all(self) -> list[int]:
+        """The ids of all the processes that there are at this moment."""
+        self._next_listing = 0.0
+        self.survey()
+        return self.pids
+
     def exact_memory(self) -> int:
         """Like `Reading.memory`, but with shared pages counted once. This is slow."""
         resident = shares = 0
@@ -99,13 +108,23 @@ class Meter:
         if (seconds := self.cpu_seconds()) > self._progress[0]:
             self._progress = seconds, time.monotonic()
         is_awake = time.monotonic() - self._progress[1] < _STALLED
-        with contextlib.suppress(psutil.Error):
-            first = psutil.Process(self._pid)
-            for each in [first, *first.children(recursive=True)]:
-                with contextlib.suppress(psutil.Error), each.oneshot():
-                    times, is_alive = each.cpu_times(), each.status() != psutil.STATUS_ZOMBIE
-                    reaped = times.children_user + times.children_system
-                    yield _Vitals(each.pid, each.memory_info().rss, is_awake, is_alive, reaped)
+        for each in self._processes():
+            with contextlib.suppress(psutil.Error), each.oneshot():
+                # Windows has no zombies, and is slow to give a status.
+                is_alive = os.name == "nt" or each.status() != psutil.STATUS_ZOMBIE
+                times = each.cpu_times()
+                reaped = times.children_user + times.children_system
+                yield _Vitals(each.pid, each.memory_info().rss, is_awake, is_alive, reaped)
+
+    def _processes(self) -> list[psutil.Process]:
+        """Finding children means listing the whole system, so it gets a small share of our time."""
+        began = time.monotonic()
+        if began >= self._next_listing:
+            with contextlib.suppress(psutil.Error):
+                first = psutil.Process(self._pid)
+                self._listed = [first, *first.children(recursive=True)]
+            self._next_listing = began + (time.monotonic() - began) / _LISTING_SHARE
+        return self._listed
 
 
 class _LinuxMeter(Meter):

@@ -209,9 +209,8 @@ class Supervisor:
 
     def _kill(self) -> None:
         if not self.process.is_killed:
-            if not self.limits.sandbox:  # There nothing can leave the process group.
-                self._meter.survey()
-            self.process.kill(() if self.limits.sandbox else self._meter.pids)
+            # In the sandbox nothing can leave the process group, which is killed anyway.
+            self.process.kill(() if self.limits.sandbox else self._meter.find_all())
 
 
 def _out_of_time(allowance: Allowance) -> Fault:

@@ -20,6 +20,7 @@ from aig.isolation import launcher
 from aig.isolation.activity import MAX_OUTPUT, OUTPUT_CUT
 from aig.isolation.launcher import open_isolation
 from aig.isolation.limits import Limits
+from aig.isolation.meter import Meter
 from aig.jobs.worker import HOME_CORE
 from aig.usercode.games import load_game
 from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, is_alive, wait_until, write
@@ -404,3 +405,16 @@ def test_no_process_outlives_an_organiser_that_is_killed(tmp_path, way):
             organiser.send_signal(signal.SIGKILL)
     assert len(family) >= 5
     wait_until(lambda: not any(map(is_alive, family)), seconds=20)
+
+
+def test_the_meter_of_other_systems_finds_what_a_launcher_starts():
+    # On Windows, the python.exe of a virtual environment only starts the real one.
+    hoard = "import time; data = b'x' * 99_000_000; print(flush=True); time.sleep(99)"
+    launch = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {hoard!r}])"
+    with subprocess.Popen([sys.executable, "-c", launch], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        meter = Meter(process.pid)
+        pids, memory = meter.find_all(), meter.survey().memory
+        for pid in pids:
+            psutil.Process(pid).kill()
+    assert len(pids) >= 2 and memory > 99_000_000

@@ -111,3 +111,13 @@ def test_queries_of_the_players_table_give_what_they_did():
     game = load_game("dice.py", ["fair=false"])
     round_robin(game, ["bots", "staff"], rounds=3, jobs=1, out="out")
     assert players("out/results.sqlite") == players("dice.sqlite")
+
+
+def test_a_version_2_league_of_three_seats_opens_whole(tmp_path):
+    with open_results(shutil.copy(FIXTURES / "results-2.sqlite", tmp_path)) as results:
+        table, history = tabulate(results), results.history
+        game = rebuild_game(results.settings.game)
+        assert (results.settings.format, results.settings.anchor) == ("league", "cruiser")
+    assert [each.name for each in table.standings] == list(history[-1].ratings)
+    assert (table.matches, len(history)) == (9, 2)
+    assert len(everything_in(tmp_path / "results-2.sqlite", game)[0]) == 9
