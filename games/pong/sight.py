@@ -25,7 +25,7 @@ class Sight(NamedTuple):
 
 
 def observe(settings: Settings, court: Court, seat: int) -> Sight:
-    # `named(Sight, (…))` is `Sight(…)`. It makes a frame in plain Python a sixth quicker.
+    # `named(Sight, (…))` is `Sight(…)`. Plain Python builds it in half the time.
     # fmt: off
     if seat == LEFT:
         return named(Sight, (-1.0, court.ball_x, court.ball_y, court.ball_vx, court.ball_vy,
