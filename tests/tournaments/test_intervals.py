@@ -54,6 +54,6 @@ def test_half_the_matches_rank_a_league_nearly_as_well():
 
 
 def test_one_that_always_forfeits_does_not_sink_for_ever():
-    field = intervals.Field([intervals.ODD, intervals.faulty(1)])
-    ten, forty = (intervals.play(field, rounds, seed=0).standings[1].rating for rounds in (10, 40))
-    assert ten == forty < 1300
+    field = intervals.Field([intervals.ODD, intervals.starter(0.7), intervals.faulty(1)])
+    ten, many = (intervals.play(field, rounds, seed=0).standings[2].rating for rounds in (10, 80))
+    assert many == pytest.approx(ten, abs=15) and ten < 1100
