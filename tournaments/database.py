@@ -9,7 +9,7 @@ import json
 import math
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -116,8 +116,9 @@ def _explain(path: StrPath, error: Exception) -> AigError:
     )
 
 
-def _checksum(values: Iterable[object]) -> int:
-    return zlib.crc32("|".join(map(str, values)).encode())
+def _checksum(values: Row) -> int:
+    """Of the values as text, with a bar between them."""
+    return zlib.crc32((("%s|" * len(values))[:-1] % values).encode())
 
 
 def _verified(row: Row, what: str) -> Row:
@@ -134,13 +135,13 @@ def read_about(database: sqlite3.Connection) -> dict[str, Any]:
     checksum = texts.pop("checksum", None)
     about = {key: json.loads(text) for key, text in texts.items()}
     is_ours = about.get("version") in (1, FORMAT) and (checksum or about["version"] == FORMAT)
-    if is_ours and checksum != str(_checksum(sorted(texts.items()))):
+    if is_ours and checksum != str(_checksum(tuple(sorted(texts.items())))):
         raise sqlite3.DatabaseError("its settings have changed since they were written")
     return about
 
 
 def write_about(database: sqlite3.Connection, about: Mapping[str, Any]) -> None:
-    texts = sorted((key, json.dumps(value)) for key, value in about.items())
+    texts = tuple(sorted((key, json.dumps(value)) for key, value in about.items()))
     database.execute("DELETE FROM about")
     database.executemany(
         "INSERT INTO about VALUES (?, ?)", [*texts, ("checksum", _checksum(texts))]
@@ -221,10 +222,9 @@ def _player_json(player: PlayerResult) -> dict[str, Any]:
 def read_outcome(row: Row) -> Outcome:
     """From a row of `SELECT_MATCHES`."""
     _, seats, scenario, round, seeded, transcript, results = _verified(row, "match")[:7]
+    players, places = _read_players(results)
     fixture = Fixture(tuple(map(int, seats[1:-1].split(","))), scenario, round)
-    return Outcome(
-        fixture, None if seeded is None else bool(seeded), transcript, *_read_players(results)
-    )
+    return Outcome(fixture, None if seeded is None else bool(seeded), transcript, players, places)
 
 
 def read_match(row: Row, outcome: Outcome, names: Sequence[str], teams: Sides) -> MatchRecord:

@@ -1,6 +1,7 @@
 """How the process of an `aig` command begins and ends."""
 
 import contextlib
+import gc
 import os
 import subprocess
 import sys
@@ -40,6 +41,7 @@ def exiting_despite_threads() -> Iterator[None]:
     try:
         yield
     except SystemExit as exit:
+        gc.freeze()  # or Python would go through all of a large tournament's objects once more
         others = set(threading.enumerate()) - {threading.current_thread()}
         if not all(thread.daemon for thread in others):
             status = exit.code if isinstance(exit.code, int) else int(exit.code is not None)

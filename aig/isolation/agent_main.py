@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -71,9 +71,10 @@ class _AgentProcess:
         self._confinement: Confinement | None = None
         with open(os.devnull, "rb") as nothing:  # noqa: PTH123
             os.dup2(nothing.fileno(), 0)
+        self._output = _Stdout(1, "wb", closefd=False)
         # Unbuffered, so that the supervisor finds each print in the frame in which it was made.
         self._stdout = sys.stdout = sys.stderr = io.TextIOWrapper(
-            _Stdout(1, "wb", closefd=False), "utf-8", "backslashreplace", "\n", write_through=True
+            self._output, "utf-8", "backslashreplace", "\n", write_through=True
         )
         sys.breakpointhook = _no_breakpoints
         faulthandler.enable(2)
@@ -172,8 +173,11 @@ class _AgentProcess:
         self, agent: AnyAgent, seat: Seat, commands: Commands[Any], dt: float
     ) -> End:
         channel, make_view = self._channel, seat.game_type.view_type._of
+        output = self._output
         # Searching an enum's few members is quicker than hashing one.
-        number_of = commands.all.index if isinstance(commands, Choice) else commands.pack
+        number_of: Callable[[Any], Any] = (
+            commands.all.index if isinstance(commands, Choice) else commands.pack
+        )
         while type(request := channel.next_request()) is not End:
             frame, seat.timer.deadline, events, legal, sight = request
             if events:
@@ -183,9 +187,11 @@ class _AgentProcess:
             if sys.stdout is not self._stdout:  # The agent's own may hold back what it printed.
                 _flush(sys.stdout)
             if type(command) is commands.always_legal:
-                channel.answer(number_of(command))
+                packed = number_of(command)
             else:
-                channel.answer(commands.pack(commands.check(command)))
+                packed = commands.pack(commands.check(command))
+            has_printed, output.is_written = output.is_written, False
+            channel.answer(packed, has_printed)
         return request
 
     def _report_stack(self, _: int, frame: FrameType | None) -> None:
@@ -211,6 +217,12 @@ class _AgentProcess:
 
 
 class _Stdout(io.FileIO):
+    is_written = False
+
+    def write(self, data: Any) -> int:
+        self.is_written = True
+        return super().write(data)
+
     def close(self) -> None:
         """Stay open, since a wrapper that an agent puts around it closes it when it is dropped."""
 

@@ -26,6 +26,10 @@ class Channel(ABC):
     fault_on_exit: ClassVar[FaultKind] = FaultKind.CRASH
     """The kind of fault if the process exits in mid-match, rather than dying of a signal."""
 
+    may_have_printed = True
+    """False while the process says that it printed nothing for its last answer. Its output is then
+    collected a moment later, with its time, which spares a quick decision a system call."""
+
     @abstractmethod
     def start(self, view: StateView[Any], seed: int, time_left: float) -> None:
         """Ask it to get ready for a match. `seed` is the agent's own."""

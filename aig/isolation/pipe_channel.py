@@ -102,7 +102,7 @@ class PipeEnd:
             pass
         return request
 
-    def answer(self, answer: Any = None) -> None:
+    def answer(self, answer: Any = None, has_printed: bool = False) -> None:
         self._write(json.dumps({"answer": answer}).encode())
 
     def report(self, fault: Fault) -> None:

@@ -119,6 +119,7 @@ class SharedMemoryChannel(PipeChannel, _Page):
         turn = words[_TURN]
         if turn == _ASKED and words[_MATCH_POLLS]:
             turn = self._poll()
+        self.may_have_printed = turn < 0
         if turn >= 0:
             return turn
         answer = super().receive()
@@ -185,9 +186,9 @@ class SharedMemoryEnd(PipeEnd, _Page):
                 return request
         return None
 
-    def answer(self, answer: Any = None) -> None:
+    def answer(self, answer: Any = None, has_printed: bool = False) -> None:
         words = self._words
-        if type(answer) is not int:
+        if has_printed or type(answer) is not int:
             words[_TURN] = _IN_THE_PIPE
             super().answer(answer)
             return

@@ -16,7 +16,7 @@ from aig.isolation.pipes import TICK
 from aig.isolation.processes import AgentProcess
 from aig.sandbox.working_folder import WorkingFolder
 
-_SURVEY_INTERVAL = 0.02
+_SURVEY_INTERVAL = 0.05
 """The seconds from one survey to the next, while answers come promptly."""
 _LONGEST_TICK = 0.1
 """A longer gap between two surveys means that we were not running either, as on a closed laptop."""
@@ -69,13 +69,12 @@ class Supervisor:
         """
         if self._fault:
             raise Forfeit(self._fault)
+        channel = self.process.channel
         try:
-            answer = self.process.channel.receive()
+            answer = channel.receive()
             if answer is SILENCE:
                 answer = self._keep_waiting(allowance)
-            if text := self.process.read_output():
-                self._note_output(text)
-            if monotonic() > self._next_reading:
+            if channel.may_have_printed or monotonic() > self._next_reading:
                 self.settle(allowance)
         except Forfeit as forfeit:
             self._charge(allowance)
@@ -89,6 +88,8 @@ class Supervisor:
         now = monotonic()
         if now > self._next_survey:
             self.survey()
+        elif text := self.process.read_output():
+            self._note_output(text)
         self._charge(allowance)
         self._next_reading = now + allowance.reading_interval
         if allowance.cpu < 0:

@@ -90,7 +90,7 @@ class SeriesSchedule(Schedule):
         self._series[group].hear(outcome)
 
     def wants(self, fixture: Fixture) -> bool:
-        series = self._series.get(frozenset(fixture.seats))
+        series = self._series.get(frozenset(fixture.seats)) if fixture.round else None
         return series is None or not series.repeats(fixture)
 
     def barred(self, fixture: Fixture) -> Collection[int]:
