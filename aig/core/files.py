@@ -4,7 +4,6 @@ import codecs
 import contextlib
 import functools
 import json
-import logging
 import os
 import re
 from collections import Counter
@@ -193,6 +192,8 @@ def write_spreadsheet(path: Path, text: str) -> None:
     except AigError as error:
         if not (isinstance(error.__cause__, PermissionError) and path.exists()):
             raise
+        import logging  # which would otherwise make every agent process slower to fork
+
         logging.getLogger("aig").warning(
             "%s If it is open in another program, close it and run this again.", error
         )

@@ -201,7 +201,7 @@ class GameSystem:
         any_remote = any(isinstance(agent, Remote) for agent in self._agents)
         takes_turns, lists_legal = overrides(type(game), "acting_seats"), self._lists_legal
         legal = None if overrides(type(game), "objection") else game.commands.always_legal
-        check = self._check
+        check, make_view = self._check, view._of
         watched = events.has_spectator(FRAMES)
         nobody: list[Any] = [None] * len(players)
         acting, frame = players, self.frame
@@ -219,9 +219,10 @@ class GameSystem:
                 acting = [player for player in acting if player[0] not in faults]
             commands = nobody.copy()
             if any_remote:
-                for index, _, show, _ in acting:
+                for index, seat, show, _ in acting:
                     if show is not None:
-                        show(self.view(index))
+                        shared = self._seat_with_legal(index) if lists_legal else seat
+                        show(make_view(observe(state, index), frame, shared))
             for index, seat, show, decide in acting:
                 if show is None:
                     state_view = view()  # as self.view(index) does, without two calls

@@ -106,7 +106,7 @@ class Clock(Allowance):
             name = f"the limit of {limits.move_time:g} s a move"
         # A bank comes to the same whenever it is charged, and a reading for every quick decision
         # would slow Pong by a tenth.
-        interval = 0.0 if limits.move_time else 0.001
+        interval = 0.0 if limits.move_time else 0.002
         super().__init__(limits.clock, limits.sleep, name, reading_interval=interval)
         self._limits = limits
 

@@ -151,8 +151,12 @@ class _LinuxMeter(Meter):
 
 
 def _read(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        return file.readall()
+    """A file of /proc, in half the system calls that `open` would make."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return b"".join(iter(lambda: os.read(descriptor, 4096), b""))
+    finally:
+        os.close(descriptor)
 
 
 _LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/thread-self/children")  # noqa: PTH110
