@@ -98,7 +98,11 @@ def test_a_history_may_have_been_through_a_spreadsheet(tmp_path):
     file = experiment(tmp_path / "ga", [1.5]) / "seed-0" / "history.csv"
     clean = compare(tmp_path / "ga")
     header, *rows = file.read_text().replace(",", ";").replace(".", ",").splitlines()
-    file.write_text("\r\n".join([header.title().replace(";", "; "), " ", *rows[::-1], ";;;;;;"]), "utf-8-sig", newline="")
+    file.write_text(
+        "\r\n".join([header.title().replace(";", "; "), " ", *rows[::-1], ";;;;;;"]),
+        "utf-8-sig",
+        newline="",
+    )
     assert compare(tmp_path / "ga").efforts == clean.efforts
 
 
