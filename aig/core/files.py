@@ -1,9 +1,9 @@
 """Reading files as people really save them, and writing files that are whole or absent."""
 
-import codecs
 import contextlib
 import functools
 import json
+import math
 import os
 import re
 from collections import Counter
@@ -19,12 +19,9 @@ MAX_NESTING = 64
 StrPath = str | os.PathLike[str]
 
 _TRAILING_COMMA = re.compile(r",\s*[\]}]")
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "latin_1": 2}
+_ENCODINGS |= {"utf_16_le": 3, "utf_16_be": 3}
+"""Of those that fit, the lowest is preferred. Latin-1 fits any bytes."""
 
 
 def read_bytes(path: StrPath, what: str, limit: int = MAX_BYTES) -> bytes:
@@ -55,13 +52,14 @@ def spelling_hint(missing: StrPath) -> str:
 
 def decode_text(content: bytes) -> str:
     """Text from UTF-8, UTF-16 or Windows-1252, without a byte order mark, with plain newlines."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if content.startswith(mark)), None)
-    if encoding is None and content[:2].count(0) == 1:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
-    try:
-        text = content.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode(encoding or "cp1252", errors="replace")
+    from charset_normalizer import from_bytes  # slow to import
+
+    found = from_bytes(
+        content, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False
+    )
+    fits = [each for match in found for each in (match, *match.submatch)]
+    # The library's `best()` judges by prose, and takes the level `@.s>` for Chinese in UTF-16.
+    *_, text = min(("\0" in str(each)[:2], _ENCODINGS[each.encoding], str(each)) for each in fits)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

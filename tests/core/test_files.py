@@ -21,6 +21,22 @@ def test_text_is_read_as_people_save_it(tmp_path, encoding, newline):
 
 
 @pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+)
+@pytest.mark.parametrize(
+    "text", ["@.s>", "1", "ÉÈ", " firçs", "bànÖ–z", "x²°±§", "# Größe – “x” €5…", "# coding: gbk é"]
+)
+def test_a_short_text_is_not_mistaken_for_another(text, encoding):
+    assert files.decode_text(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "cp1251"])
+def test_a_comment_in_another_code_page_leaves_the_rest_whole(encoding):
+    text = files.decode_text("// Привет\nint x;".encode(encoding))
+    assert text.split("\n")[1] == "int x;"
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         (b"", "is empty"),
