@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 import attrs
 import numpy as np
@@ -12,23 +12,25 @@ from numpy.typing import NDArray
 
 from aig.agents.evolution.league import SelfPlayLeague
 from aig.agents.evolution.optimisers.scores import Floats
-from aig.core.errors import AigError
+from aig.core.errors import AigError, about
 from aig.core.files import check_header, header, parse_json, read_bytes, write_atomically
+from aig.core.schemas import conform
 
 FORMAT = 2
 FILE_NAME = "checkpoint.npz"
 MAX_BYTES = 2**31
 
-_FACTS = {
-    "game": str,
-    "rules_version": int,
-    "options": dict,
-    "seed": int,
-    "settings": dict,
-    "ends": list,
-}
 _ARRAYS = ("hall", "hall_fitness", "contenders", "mirror")
 _OPTIMISER, _LEAGUE = "optimiser/", "league/"
+
+
+class _Facts(TypedDict):
+    game: str
+    rules_version: int
+    options: dict[str, Any]
+    seed: int
+    settings: dict[str, Any]
+    ends: list[int]
 
 
 class Generation(NamedTuple):
@@ -66,7 +68,8 @@ class Checkpoint:
     history: list[Generation]
 
     def save(self, path: Path) -> None:
-        facts = {**header("checkpoint", FORMAT), **{name: getattr(self, name) for name in _FACTS}}
+        facts = header("checkpoint", FORMAT)
+        facts |= {name: getattr(self, name) for name in _Facts.__annotations__}
         arrays: dict[str, Any] = {
             "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
             "history": np.array(self.history, float).reshape(-1, len(Generation._fields)),
@@ -89,11 +92,10 @@ class Checkpoint:
                 )
             else:
                 league = SelfPlayLeague(**_under(_LEAGUE, arrays))
-            facts.setdefault("ends", [])
-            if not all(isinstance(facts[name], kind) for name, kind in _FACTS.items()):
-                raise TypeError
+            with about(f"{path} is damaged"):
+                conform(facts := {"ends": []} | facts, _Facts)
             return cls(
-                **{name: facts[name] for name in _FACTS},
+                **{name: facts[name] for name in _Facts.__annotations__},
                 **{name: arrays[name] for name in _ARRAYS},
                 optimiser=_under(_OPTIMISER, arrays),
                 league=league,

@@ -3,13 +3,13 @@
 import json
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import attrs
 
 from aig.agents.neural.blueprint import AnyBrain
 from aig.agents.neural.graph import Graph, Topology, weights_of
-from aig.agents.neural.graph_files import read_genes
+from aig.agents.neural.graph_files import Genes, read_genes
 from aig.agents.neural.network import MAX_WEIGHT, Network
 from aig.agents.neural.own_encoding import OwnEncoding, names_file
 from aig.core.errors import AigError, about, unknown
@@ -17,14 +17,29 @@ from aig.core.files import StrPath, check_header, header, write_atomically
 from aig.core.game import AnyGame
 from aig.core.learning import Architecture, Encoding
 from aig.core.registry import find_game
+from aig.core.schemas import conform
 
 FORMAT = 2
 """Version 2 added grown networks and own encodings. Other genomes are still written as version 1,
 since stored results know them by their JSON."""
 
-_FIELDS = {"game": str, "rules_version": int, "shape": list, "recurrent": bool}
-_DENSE_FIELDS = {"activation": str, "output_activation": str, "bias": bool, "weights": list}
-_GROWN_FIELDS = {"nodes": list, "connections": list}
+
+class _Common(TypedDict):
+    game: str
+    rules_version: int
+    shape: list[Any]
+    recurrent: bool
+
+
+class _Dense(_Common):
+    activation: str
+    output_activation: str
+    bias: bool
+    weights: list[Any]
+
+
+class _Grown(_Common, Genes):
+    pass
 
 
 def checked_weights(numbers: Iterable[Any]) -> tuple[float, ...]:
@@ -129,8 +144,8 @@ class Genome:
         named = encoding.to_json() if isinstance(encoding, OwnEncoding) else encoding.name
         is_plain = isinstance(named, str) and isinstance(self.architecture, Architecture)
         network = self.network.to_json(self.weights)
-        long_lists = {
-            key: network.pop(key) for key in ("weights", *_GROWN_FIELDS) if key in network
+        long_lists: dict[str, Any] = {
+            key: network.pop(key) for key in ("weights", "nodes", "connections") if key in network
         }
         return {
             **header("genome", 1 if is_plain else FORMAT),
@@ -148,18 +163,17 @@ class Genome:
     ) -> Self:
         """The inverse of `to_json`. A user's own game cannot be found by name, so pass it."""
         is_plain = check_header(data, "genome", FORMAT, source) == 1
-        is_own = not is_plain and type(data.get("encoding")) is dict
-        fields = _FIELDS | (_GROWN_FIELDS if _is_grown(data) else _DENSE_FIELDS)
-        for key, kind in (fields | {"encoding": dict if is_own else str}).items():
-            if type(data.get(key)) is not kind:
-                raise AigError(f"{source} is damaged: {key!r} is missing or of the wrong kind.")
+        with about(f"{source} is damaged"):
+            if is_plain or type(data.get("encoding")) is not dict:
+                conform(data.get("encoding"), str, "'encoding'")
+            data = conform(data, _Grown) if _is_grown(data) else conform(data, _Dense)
         if game_type is not None and data["game"] != game_type.name:
             raise AigError(f"{source} is a genome for {data['game']!r}, not for {game_type.name}.")
         with about(source):
             return cls._build(data, game_type or find_game(data["game"]))
 
     @classmethod
-    def _build(cls, data: Mapping[str, Any], game_type: type[AnyGame]) -> Self:
+    def _build(cls, data: Any, game_type: type[AnyGame]) -> Self:
         if data["rules_version"] > game_type.rules_version:
             raise AigError(
                 f"It is for version {data['rules_version']} of the rules of {game_type.name},"
@@ -197,6 +211,6 @@ def _is_grown(data: Mapping[str, Any]) -> bool:
 
 def _laid_out(key: str, value: Any) -> str:
     """A line for each node and each connection."""
-    if key in _GROWN_FIELDS and value:
+    if key in ("nodes", "connections") and value:
         return "[\n" + ",\n".join(f"    {json.dumps(each)}" for each in value) + "\n  ]"
     return json.dumps(value)

@@ -1,9 +1,8 @@
 """The genes of a grown network, from one of our files or from neat-python's JSON export."""
 
-import contextlib
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from aig.agents.neural.graph import (
     ACTIVATION_NAMES,
@@ -17,8 +16,56 @@ from aig.agents.neural.graph import (
 )
 from aig.agents.neural.network import MAX_WEIGHT
 from aig.core.errors import AigError, unknown
+from aig.core.schemas import conform, require
 
 MAX_GENES = 100_000
+
+
+def _key(value: Any) -> Any:
+    fits = type(value) is int and abs(value) < MAX_KEY
+    return require(fits, f"a whole number within ±{MAX_KEY:,}", value)
+
+
+def _weight(value: Any) -> Any:
+    fits = type(value) in (int, float) and abs(value) <= MAX_WEIGHT
+    return require(fits, f"a finite number within ±{MAX_WEIGHT:g}", value)
+
+
+_Key = Annotated[int, _key]
+_Weight = Annotated[float, _weight]
+_Connection = TypedDict(
+    "_Connection", {"from": _Key, "to": _Key, "weight": _Weight, "enabled": bool}
+)
+
+
+class _Keyed(TypedDict):
+    id: _Key
+
+
+class _Node(_Keyed):
+    bias: _Weight
+    response: _Weight
+    activation: str
+    aggregation: str
+
+
+class _Function(TypedDict):
+    name: str
+    custom: Any
+
+
+class _Ends(TypedDict):
+    input_keys: list[_Key]
+    output_keys: list[_Key]
+
+
+class Genes(TypedDict):
+    nodes: list[_Keyed]
+    connections: list[_Connection]
+
+
+class _Export(Genes):
+    topology: _Ends
 
 
 class Export(NamedTuple):
@@ -31,12 +78,15 @@ class Export(NamedTuple):
     metadata: Mapping[str, Any]
 
 
-def read_genes(data: Mapping[str, Any]) -> list[Gene]:
+def read_genes(data: Genes) -> list[Gene]:
     """The `nodes` and `connections` of a genome file."""
-    with _laid_out_as("a genome's nodes and connections are"):
-        if len(data["nodes"]) + len(data["connections"]) > MAX_GENES:
-            raise AigError(f"It has more than the {MAX_GENES:,} nodes and connections allowed.")
-        return [*map(_node, data["nodes"]), *map(_connection, data["connections"])]
+    if len(data["nodes"]) + len(data["connections"]) > MAX_GENES:
+        raise AigError(f"It has more than the {MAX_GENES:,} nodes and connections allowed.")
+    nodes = [_node(conform(each, _Node, f"node {each['id']}")) for each in data["nodes"]]
+    return nodes + [
+        Gene(ENABLED if each["enabled"] else DISABLED, each["to"], each["from"], each["weight"])
+        for each in data["connections"]
+    ]
 
 
 def is_export(data: Any) -> bool:
@@ -53,12 +103,10 @@ def read_export(data: Mapping[str, Any]) -> Export:
             f"It is a {kind} network, and only feed-forward and recurrent ones can play."
         )
     topology = Topology(recurrent=data["network_type"] == "recurrent")
-    with _laid_out_as("neat-python exports"):
-        inputs, outputs = (
-            [_key(key) for key in data["topology"][side]] for side in ("input_keys", "output_keys")
-        )
-        computed = [node for node in data["nodes"] if _key(node["id"]) not in inputs]
-        genes = read_genes({**data, "nodes": [_with_plain_names(node) for node in computed]})
+    export = conform(data, _Export)
+    inputs, outputs = export["topology"]["input_keys"], export["topology"]["output_keys"]
+    computed = [_with_plain_names(node) for node in export["nodes"] if node["id"] not in inputs]
+    genes = read_genes({"nodes": computed, "connections": export["connections"]})
 
     # A node that nothing feeds is left out of an export, and stays at 0.
     genes = [gene for gene in genes if gene.kind != DISABLED]
@@ -88,60 +136,24 @@ def _with_our_keys(genes: list[Gene], inputs: Sequence[int], outputs: Sequence[i
     ]
 
 
-@contextlib.contextmanager
-def _laid_out_as(what: str) -> Iterator[None]:
-    try:
-        yield
-    except KeyError as error:
-        raise AigError(f"It is damaged: {error} is missing.") from None
-    except TypeError:
-        raise AigError(f"It is damaged: it is not laid out as {what}.") from None
-
-
-def _with_plain_names(node: Any) -> dict[str, Any]:
+def _with_plain_names(node: Any) -> Any:
+    names = {}
     for kind in ("activation", "aggregation"):
-        name = reprlib.repr(node[kind]["name"])
-        if node[kind]["custom"]:
+        function = conform(node.get(kind), _Function, f"{kind!r} of node {node['id']}")
+        names[kind] = function["name"]
+        if function["custom"]:
+            name = reprlib.repr(function["name"])
             raise AigError(f"Its {kind} {name} is a custom function, which the file does not hold.")
-    return {**node, **{kind: node[kind]["name"] for kind in ("activation", "aggregation")}}
+    return node | names
 
 
-def _node(data: Any) -> Gene:
-    return Gene(
-        NODE,
-        _key(data["id"]),
-        weight=_number(data, "bias"),
-        response=_number(data, "response"),
-        activation=_function(data, "activation", ACTIVATION_NAMES),
-        aggregation=_function(data, "aggregation", AGGREGATION_NAMES),
-    )
+def _node(data: _Node) -> Gene:
+    activation = _place("activation", data["activation"], ACTIVATION_NAMES)
+    aggregation = _place("aggregation", data["aggregation"], AGGREGATION_NAMES)
+    return Gene(NODE, data["id"], 0, data["bias"], data["response"], activation, aggregation)
 
 
-def _connection(data: Any) -> Gene:
-    if not isinstance(data["enabled"], bool):
-        raise AigError(f'"enabled" must be true or false, not {reprlib.repr(data["enabled"])}.')
-    kind = ENABLED if data["enabled"] else DISABLED
-    return Gene(kind, _key(data["to"]), _key(data["from"]), _number(data, "weight"))
-
-
-def _function(node: Any, kind: str, names: Sequence[str]) -> int:
-    if node[kind] not in names:
-        raise unknown(kind, node[kind], names)
-    return names.index(node[kind])
-
-
-def _key(value: object) -> int:
-    if type(value) is not int or abs(value) >= MAX_KEY:
-        raise AigError(
-            f"A node's key must be a whole number within ±{MAX_KEY:,}, not {reprlib.repr(value)}."
-        )
-    return value
-
-
-def _number(data: Any, name: str) -> float:
-    if type(data[name]) not in (int, float) or not abs(data[name]) <= MAX_WEIGHT:
-        raise AigError(
-            f"A {name} must be a finite number within ±{MAX_WEIGHT:g},"
-            f" not {reprlib.repr(data[name])}."
-        )
-    return float(data[name])
+def _place(kind: str, name: str, names: Sequence[str]) -> int:
+    if name not in names:
+        raise unknown(kind, name, names)
+    return names.index(name)

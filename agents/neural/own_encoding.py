@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import attrs
 
@@ -14,8 +14,16 @@ from aig.core.errors import AigError, unknown
 from aig.core.files import read_bytes
 from aig.core.fingerprints import fingerprint
 from aig.core.learning import Architecture, Encoding
+from aig.core.schemas import conform
 from aig.usercode.loader import split_name, users_error
 from aig.usercode.source import read_code
+
+
+class _Stored(TypedDict):
+    name: str
+    inputs: list[str]
+    outputs: list[str]
+    source: str
 
 
 def names_file(spec: object) -> bool:
@@ -66,16 +74,10 @@ class OwnEncoding(Encoding):
 
     @classmethod
     def from_json(cls, data: Any, file: str = "", architecture: Architecture | None = None) -> Self:
-        names = [data.get(side) for side in ("inputs", "outputs")]
-        texts = [data.get("name"), data.get("source")]
-        texts += [name for side in names for name in (side if type(side) is list else [None])]
-        if not all(isinstance(text, str) for text in texts):
-            raise AigError(
-                "Its encoding is damaged: it needs a name, inputs, outputs and a source."
-            )
+        data = conform(data, _Stored, "its encoding")
         return cls(
-            inputs=tuple(names[0]),
-            outputs=tuple(names[1]),
+            inputs=tuple(data["inputs"]),
+            outputs=tuple(data["outputs"]),
             architecture=architecture or Architecture(),
             source=data["source"],
             variable=data["name"],

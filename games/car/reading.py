@@ -1,22 +1,21 @@
 """Reading a track's JSON, in either form."""
 
 import math
-import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby, pairwise
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import attrs
 
 from aig.core.errors import AigError, about, unknown
 from aig.core.files import check_header
-from aig.core.scene import Point
+from aig.core.schemas import Mismatch, between, conform, parts, require
 from aig.core.text import printable
 from aig.games.car import road
 from aig.games.car.inspection import check_edges, check_road, check_track
 from aig.games.car.road import Road, Waypoint
 from aig.games.car.sweeping import sweep
-from aig.games.car.track import Disc, Outline, Pose, Track
+from aig.games.car.track import Disc, Pose, Track
 
 VERSION = 1
 MAX_BYTES = 4 * 2**20
@@ -34,6 +33,69 @@ _WALL_KEYS = ("start", "checkpoints")
 _NO_LENGTHS = ("format", "version", "name", "description", "laps", "heading_degrees")
 
 
+def _not_too_many(items: Any) -> Any:
+    if isinstance(items, list) and len(items) > MAX_ITEMS:
+        raise Mismatch(f"cannot have {len(items):,} items: the limit is {MAX_ITEMS:,}.")
+    return items
+
+
+def _with_or_without_width(point: Any) -> Any:
+    has_width = isinstance(point, list | dict) and len(point) == 3
+    return parts(*("x", "y", "width")[: 2 + has_width])(point)
+
+
+def _whole(laps: float) -> int:
+    return int(require(laps.is_integer(), "a whole number", laps))
+
+
+_Coordinate = Annotated[float, between(-MAX_COORDINATE, MAX_COORDINATE)]
+_Width = Annotated[float, between(MIN_WIDTH, MAX_WIDTH)]
+
+
+class _Point(TypedDict):
+    x: _Coordinate
+    y: _Coordinate
+
+
+class _Waypoint(_Point, total=False):
+    width: _Width
+
+
+class _Start(_Point):
+    heading_degrees: _Coordinate
+
+
+class _Disc(_Point):
+    radius: Annotated[float, between(0.01, 1_000)]
+
+
+_CentrePoint = Annotated[_Waypoint, _with_or_without_width, "point {number} of the centre line"]
+_Corner = Annotated[_Point, parts("x", "y"), "corner {number}"]
+_Wall = Annotated[list[_Corner], _not_too_many, "wall {number}"]
+_Obstacle = Annotated[_Disc, parts(*Disc._fields), "obstacle {number}"]
+_Checkpoint = Annotated[_Disc, parts(*Disc._fields), "checkpoint {index}"]
+
+
+class _Extras(TypedDict, total=False):
+    """What both forms may have."""
+
+    name: str | None
+    description: str | None
+    laps: Annotated[int, between(1, MAX_LAPS), _whole]
+    walls: Annotated[list[_Wall], _not_too_many]
+    obstacles: Annotated[list[_Obstacle], _not_too_many]
+
+
+class _RoadForm(_Extras):
+    width: _Width
+    centre: Annotated[list[_CentrePoint], _not_too_many]
+
+
+class _WallForm(_Extras):
+    start: _Start
+    checkpoints: Annotated[list[_Checkpoint], _not_too_many]
+
+
 def read_track(data: object, source: str) -> Track:
     """The track that some JSON data describes. Errors begin with its `source`."""
     if not isinstance(data, Mapping):
@@ -49,7 +111,9 @@ def read_track(data: object, source: str) -> Track:
             raise AigError(
                 'a track has either "centre" and "width", or "start", "walls" and "checkpoints".'
             )
-        track = _with_extras(_road_form(data) if is_road else _wall_form(data), data)
+        if isinstance(walls := data.get("walls"), list):  # before so many corners are read
+            check_edges(sum(len(each) for each in walls if isinstance(each, list)))
+        track = _road(conform(data, _RoadForm)) if is_road else _walled(conform(data, _WallForm))
         check_track(track)
     return track
 
@@ -66,13 +130,8 @@ def scaled(data: Any, scale: float) -> Any:
     return data * scale if is_length else data
 
 
-# The two forms
-
-
-def _road_form(data: Mapping[str, Any]) -> Track:
-    width = _number(_field(data, "width", "the track"), "the width", MIN_WIDTH, MAX_WIDTH)
-    points = _items(_field(data, "centre", "the track"), "the centre line")
-    line = [_waypoint(each, f"point {n} of the centre line", width) for n, each in points]
+def _road(data: _RoadForm) -> Track:
+    line = [Waypoint(p["x"], p["y"], p.get("width", data["width"])) for p in data["centre"]]
     line = [next(repeats) for _, repeats in groupby(line, key=lambda point: point[:2])]
     returns = len(line) > 1 and line[0][:2] == line[-1][:2]
     closed = returns or "laps" in data
@@ -95,123 +154,43 @@ def _road_form(data: Mapping[str, Any]) -> Track:
         road=ground,
     )
     check_road(track, stations, _obstacles(data))
-    return track
+    return _with_extras(track, data)
 
 
-def _wall_form(data: Mapping[str, Any]) -> Track:
-    start = _field(data, "start", "the track")
-    heading = _number(_field(start, "heading_degrees", "the start"), "the start's heading")
-    listed = _items(_field(data, "checkpoints", "the track"), "the checkpoints", first=0)
-    checkpoints = [_disc(each, f"checkpoint {n}") for n, each in listed]
+def _walled(data: _WallForm) -> Track:
+    start, checkpoints = data["start"], [Disc(**each) for each in data["checkpoints"]]
     if len(checkpoints) < 2:
         raise AigError(
             f"a track needs at least 2 checkpoints, the first to mark the start, and this one has"
             f" {len(checkpoints)}."
         )
-    _field(data, "walls", "the track")
-    return Track(
+    if "walls" not in data:
+        raise AigError("'walls' is missing.")
+    track = Track(
         name="",
-        start=Pose(*_point(start, "the start"), heading),
+        start=Pose(start["x"], start["y"], start["heading_degrees"]),
         checkpoints=_laps(checkpoints, data) if "laps" in data else checkpoints,
     )
+    return _with_extras(track, data)
 
 
-def _lap_count(data: Mapping[str, Any]) -> int:
-    laps = _number(data.get("laps", 1), "the laps", 1, MAX_LAPS)
-    if not laps.is_integer():
-        raise AigError(f"the laps must be a whole number, not {laps:g}.")
-    return int(laps)
+def _laps(lap: list[Disc], data: _Extras) -> list[Disc]:
+    return [*lap * data.get("laps", 1), lap[0]]
 
 
-def _laps(lap: list[Disc], data: Mapping[str, Any]) -> list[Disc]:
-    return [*lap * _lap_count(data), lap[0]]
-
-
-def _with_extras(track: Track, data: Mapping[str, Any]) -> Track:
-    """Add what both forms may have."""
-    listed = list(_items(data.get("walls", []), "the walls"))
-    check_edges(sum(len(each) for _, each in listed if isinstance(each, list)))
-    walls = [_wall(each, f"wall {n}") for n, each in listed]
+def _with_extras(track: Track, data: _Extras) -> Track:
+    walls = [[(each["x"], each["y"]) for each in wall] for wall in data.get("walls", [])]
+    for number, wall in enumerate(walls, 1):
+        if len(wall) < 2:
+            raise AigError(f"wall {number} needs at least 2 corners.")
     return attrs.evolve(
         track,
-        name=_text(data.get("name"), "the name")[:MAX_NAME] or "track",
-        description=_text(data.get("description"), "the description"),
-        laps=_lap_count(data),
-        walls=walls + [road.island(each) for each in _obstacles(data)],
+        name=printable((data.get("name") or "").strip())[:MAX_NAME] or "track",
+        description=printable((data.get("description") or "").strip()),
+        laps=data.get("laps", 1),
+        walls=[*walls, *map(road.island, _obstacles(data))],
     )
 
 
-def _obstacles(data: Mapping[str, Any]) -> list[Disc]:
-    listed = _items(data.get("obstacles", []), "the obstacles")
-    return [_disc(each, f"obstacle {n}") for n, each in listed]
-
-
-# Their parts
-
-
-def _field(data: object, key: str, owner: str) -> Any:
-    if not isinstance(data, Mapping):
-        raise AigError(f'{owner} must be an object with "{key}", not {reprlib.repr(data)}.')
-    if key not in data:
-        raise AigError(f'{owner} has no "{key}".')
-    return data[key]
-
-
-def _items(value: object, what: str, first: int = 1) -> Iterator[tuple[int, Any]]:
-    if not isinstance(value, list | tuple):
-        raise AigError(f"{what} must be a list, not {reprlib.repr(value)}.")
-    if len(value) > MAX_ITEMS:
-        raise AigError(f"there are {len(value):,} items in {what}: the limit is {MAX_ITEMS:,}.")
-    return enumerate(value, first)
-
-
-def _text(value: object, what: str) -> str:
-    if not isinstance(value, str | None):
-        raise AigError(f"{what} must be text in quotes, not {reprlib.repr(value)}.")
-    return printable((value or "").strip())
-
-
-def _number(
-    value: object, what: str, low: float = -MAX_COORDINATE, high: float = MAX_COORDINATE
-) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        hint = " Write it without quotes, and with a decimal point." if type(value) is str else ""
-        raise AigError(
-            f"{what} must be a number from {low:,} to {high:,}, not {reprlib.repr(value)}.{hint}"
-        )
-    return float(value)
-
-
-def _parts(value: object, what: str, *keys: str) -> Sequence[Any]:
-    """The values of either [x, y] or {"x": x, "y": y}, and so on."""
-    if isinstance(value, Mapping):
-        return [_field(value, key, what) for key in keys]
-    if not isinstance(value, list | tuple) or len(value) != len(keys):
-        raise AigError(f"{what} must be [{', '.join(keys)}], not {reprlib.repr(value)}.")
-    return value
-
-
-def _point(value: object, what: str) -> Point:
-    x, y = _parts(value, what, "x", "y")
-    return _number(x, f"x of {what}"), _number(y, f"y of {what}")
-
-
-def _waypoint(value: object, what: str, width: float) -> Waypoint:
-    if not isinstance(value, list | tuple | Mapping) or len(value) != 3:
-        return Waypoint(*_point(value, what), width)
-    *point, own = _parts(value, what, "x", "y", "width")
-    return Waypoint(
-        *_point(point, what), _number(own, f"the width at {what}", MIN_WIDTH, MAX_WIDTH)
-    )
-
-
-def _disc(value: object, what: str) -> Disc:
-    *point, radius = _parts(value, what, "x", "y", "radius")
-    return Disc(*_point(point, what), _number(radius, f"the radius of {what}", 0.01, 1_000))
-
-
-def _wall(value: object, what: str) -> Outline:
-    corners = [_point(each, f"corner {n} of {what}") for n, each in _items(value, what)]
-    if len(corners) < 2:
-        raise AigError(f"{what} needs at least 2 corners.")
-    return corners
+def _obstacles(data: _Extras) -> list[Disc]:
+    return [Disc(**each) for each in data.get("obstacles", [])]

@@ -4,24 +4,84 @@ import base64
 import hashlib
 import inspect
 import json
-import reprlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import attrs
 
 from aig.core import files, registry
 from aig.core.errors import AigError, about
 from aig.core.files import StrPath
+from aig.core.fingerprints import fingerprint
 from aig.core.game import AnyGame
 from aig.core.replays.commands import pack_commands, squeeze, unpack_commands, unsqueeze
 from aig.core.replays.recording import Output, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
+from aig.core.schemas import conform, parts, require
 from aig.core.sides import teams_of
 
 VERSION = 1
 MAX_MATCHES = 100_000
+
+
+def _number(value: Any) -> Any:
+    """A game's score may be infinite, and its ranking key may hold True and False."""
+    fits = isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e300)
+    return require(fits, "a number", value)
+
+
+def _from_base_64(text: Any) -> Any:
+    try:
+        return base64.b64decode(text, validate=True)
+    except (TypeError, ValueError):
+        return require(False, "text in base 64", text)
+
+
+class _Fault(TypedDict):
+    kind: Annotated[Any, lambda kind: require(kind in list(FaultKind), "a kind of fault", kind)]
+    message: str
+    frame: int
+    traceback: str
+
+
+class _Player(TypedDict):
+    name: str
+    score: Annotated[Any, _number]
+    rank: list[Annotated[Any, _number]]
+    fault_report: _Fault | None
+
+
+class _Match(TypedDict):
+    options: dict[str, Any]
+    seed: int
+    frames: int
+    players: list[Annotated[_Player, "player {number}"]]
+    details: dict[str, Any]
+    commands: Annotated[bytes, _from_base_64]
+    output: Annotated[bytes, _from_base_64]
+    states: Annotated[bytes, _from_base_64]
+
+
+class _Output(TypedDict):
+    frame: int
+    seat: int
+    text: str
+
+
+class _State(TypedDict):
+    frame: int
+    state: Any
+
+
+class _File(TypedDict):
+    game: str
+    rules_version: int
+    matches: Annotated[list[Any], lambda matches: require(matches != [], "one or more", matches)]
+
+
+_Outputs = list[Annotated[_Output, parts("frame", "seat", "text")]]
+_States = list[Annotated[_State, parts("frame", "state")]]
 
 
 def save_replays(replays: Sequence[Replay], path: StrPath) -> None:
@@ -60,7 +120,10 @@ def load_replays(path: StrPath, game_type: type[AnyGame] | None = None) -> list[
     data = _read(path)
     game_type = _game_type(data, game_type, path)
     with about(f"{path} is damaged"):
-        return [_replay(each, game_type) for each in data["matches"]]
+        return [
+            _replay(conform(each, _Match, f"match {number}"), game_type)
+            for number, each in enumerate(data["matches"], start=1)
+        ]
 
 
 def recorded_game_file(path: StrPath) -> Path | None:
@@ -72,8 +135,7 @@ def recorded_game_file(path: StrPath) -> Path | None:
 
 
 def checksum(data: Mapping[str, Any]) -> str:
-    content = {key: value for key, value in data.items() if key != "checksum"}
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+    return fingerprint({key: value for key, value in data.items() if key != "checksum"})[:16]
 
 
 def _match_json(replay: Replay) -> dict[str, Any]:
@@ -117,9 +179,8 @@ def _read(path: StrPath) -> dict[str, Any]:
     files.check_header(data, "replay", VERSION, path)
     if data.get("checksum") != checksum(data):
         raise AigError(f"{path} is damaged: it has changed since it was recorded (wrong checksum).")
-    for key, kind in (("game", str), ("rules_version", int), ("matches", list)):
-        if not isinstance(data.get(key), kind) or data[key] == []:
-            raise AigError(f"{path} is damaged: {_wrong(key, data.get(key))}")
+    with about(f"{path} is damaged"):
+        conform(data, _File)
     if len(data["matches"]) > MAX_MATCHES:
         raise AigError(f"{path} holds too many matches: the limit is {MAX_MATCHES:,}.")
     return data
@@ -154,80 +215,27 @@ def _game(options: Mapping[str, Any], game_type: type[AnyGame]) -> AnyGame:
     return game
 
 
-def _replay(data: object, game_type: type[AnyGame]) -> Replay:
-    if not isinstance(data, dict):
-        raise AigError(_wrong("match", data))
-    game = _game(_field(data, "options", dict), game_type)
-    players = tuple(_player(each) for each in _field(data, "players", list))
+def _replay(data: _Match, game_type: type[AnyGame]) -> Replay:
+    game, players = _game(data["options"], game_type), tuple(map(_player, data["players"]))
     if not game.seats <= len(players) <= (game.max_seats or game.seats):
         raise AigError(f"{game.name} cannot have {len(players)} players.")
-    details = _field(data, "details", dict)
-    result = MatchResult(_field(data, "frames", int), players, details, teams_of(game))
-    commands = unpack_commands(game.commands, _bytes(data, "commands"))
+    result = MatchResult(data["frames"], players, data["details"], teams_of(game))
+    commands = unpack_commands(game.commands, data["commands"])
     if len(commands) != result.frames or (commands and len(commands[0]) != len(players)):
         raise AigError("its commands do not fit its frames and players.")
-    output = [_output(each, len(players)) for each in _list(data, "output")]
-    states = dict(_state(each) for each in _list(data, "states"))
-    return Replay(game, _field(data, "seed", int), commands, result, output, states)
+    printed = conform(unsqueeze(data["output"], "its output"), _Outputs, "its output")
+    if not all(0 <= each["seat"] < len(players) for each in printed):
+        raise AigError("its output comes from a seat that it does not have.")
+    listed = conform(unsqueeze(data["states"], "its states"), _States, "its states")
+    states = {each["frame"]: each["state"] for each in listed}
+    return Replay(game, data["seed"], commands, result, [Output(**p) for p in printed], states)
 
 
-def _player(data: object) -> PlayerResult:
-    match data:
-        case {"name": str(name), "score": score, "rank": list(rank), "fault_report": report} if all(
-            isinstance(each, float) or (isinstance(each, int) and abs(each) < 1e300)
-            for each in (score, *rank)
-        ):
-            return PlayerResult(name, score, tuple(rank), _fault(report))
-    raise AigError(_wrong("player", data))
-
-
-def _fault(data: object) -> Fault | None:
-    match data:
-        case None:
-            return None
-        case {"kind": kind, "message": str(message), "frame": int(frame), "traceback": str(lines)}:
-            if kind in list(FaultKind):
-                return Fault(kind, message, frame, lines)
-    raise AigError(_wrong("fault", data))
-
-
-def _output(data: object, seats: int) -> Output:
-    match data:
-        case [int(frame), int(seat), str(text)] if 0 <= seat < seats:
-            return Output(frame, seat, text)
-    raise AigError(_wrong("output", data))
-
-
-def _state(data: object) -> tuple[int, Any]:
-    match data:
-        case [int(frame), state]:
-            return frame, state
-    raise AigError(_wrong("state", data))
-
-
-def _field(data: Mapping[str, Any], key: str, kind: type) -> Any:
-    if type(data.get(key)) is not kind:
-        raise AigError(_wrong(key, data.get(key)))
-    return data[key]
-
-
-def _list(data: Mapping[str, Any], key: str) -> list[Any]:
-    items = unsqueeze(_bytes(data, key), f"its {key}")
-    if not isinstance(items, list):
-        raise AigError(_wrong(key, items))
-    return items
-
-
-def _bytes(data: Mapping[str, Any], key: str) -> bytes:
-    try:
-        return base64.b64decode(_field(data, key, str), validate=True)
-    except ValueError:
-        raise AigError(_wrong(key, data.get(key))) from None
+def _player(data: _Player) -> PlayerResult:
+    found = data["fault_report"]
+    fault = found and Fault(found["kind"], found["message"], found["frame"], found["traceback"])
+    return PlayerResult(data["name"], data["score"], tuple(data["rank"]), fault)
 
 
 def _as_text(packed: bytes) -> str:
     return base64.b64encode(packed).decode()
-
-
-def _wrong(what: str, found: object) -> str:
-    return f"{reprlib.repr(found)} cannot be its {what}."

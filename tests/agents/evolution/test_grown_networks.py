@@ -162,7 +162,7 @@ def test_it_grows_on_from_dense_layers():
         (lambda data: data["connections"][0].update({"from": -99}), "ends at no node"),
         (lambda data: data["connections"][0].update({"from": 0, "to": 0}), "form a loop"),
         (lambda data: data["connections"][0].update(enabled="no"), "true or false"),
-        (lambda data: data["connections"].append(7), "not laid out"),
+        (lambda data: data["connections"].append(7), "of 'connections' must be an object"),
     ],
 )
 def test_a_damaged_genome_names_the_cause(damage, message):
