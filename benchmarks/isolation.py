@@ -20,7 +20,7 @@ from aig.entrants.finding import find_entrants
 from aig.entrants.match import play_match
 from aig.games.pong import Pong
 from aig.isolation.launcher import open_isolation
-from aig.isolation.limits import DEFAULT_LIMITS
+from aig.isolation.limits import Limits
 from aig.tournaments import round_robin
 
 AGENT = """\
@@ -56,16 +56,14 @@ def submissions(count: int, policy: str) -> Iterator[list[Path]]:
         yield files
 
 
-def frames_per_cpu_second(matches: int = 200) -> float:
+def frames_per_cpu_second(matches: int = 200, sandbox: bool = False) -> float:
     """Two isolated trackers, with every process counted from its start to its end."""
-    game = Pong()
+    game, limits = Pong(), Limits(sandbox=sandbox)
     with submissions(2, "track") as files:
         before = sum(os.times()[:4])
         with open_isolation():
-            entrants = find_entrants(game, files, limits=DEFAULT_LIMITS)
-            played = (
-                play_match(game, entrants, seed, limits=DEFAULT_LIMITS) for seed in range(matches)
-            )
+            entrants = find_entrants(game, files, limits=limits)
+            played = (play_match(game, entrants, seed, limits=limits) for seed in range(matches))
             frames = sum(match.result.frames for match in played)
         return frames / (sum(os.times()[:4]) - before)
 

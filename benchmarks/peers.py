@@ -1,4 +1,4 @@
-"""aig beside its peers, both measured now: `python peers.py`.
+"""aig beside its peers, both measured now: `python peers.py [PEER...]`.
 
 The peers are installed into an environment of their own, `.venv-peers`, since their dependencies
 clash with ours.
@@ -36,7 +36,11 @@ ROWS = [
     ("Compiled Pong, frames", lambda: rate(speed.pong_matches()), "gymnax_pong"),
     ("Plain-Python volley, frames", lambda: rate(speed.volley_matches()), "evojax_volley"),
     ("Frame loop, decisions", lambda: 2 * speed.frame_loop(), "open_spiel"),
-    ("Isolated agents, decisions", lambda: 2 * isolation.frames_per_cpu_second(), "kaggle"),
+    (
+        "Sandboxed agents, decisions",
+        lambda: 2 * isolation.frames_per_cpu_second(sandbox=True),
+        "kaggle",
+    ),
     ("aig evolve pong, decisions", speed.whole_evolution, "neat_python"),
 ]
 
@@ -65,6 +69,8 @@ def main() -> None:
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     print(f"{'Per CPU-second':<28} {'aig':>12}   {'peer':<14} {'':>12} {'ratio':>8}")
     for name, measure, peer in ROWS:
+        if sys.argv[1:] and peer not in sys.argv[1:]:
+            continue
         # They take turns, so that a slow spell of the machine falls on both.
         turns = [(measure(), measure_peer(peer)) for _ in range(TURNS)]
         ours, theirs = map(statistics.median, zip(*turns, strict=True))

@@ -17,7 +17,7 @@ from unittest import mock
 import numpy as np
 from timing import REPEATS, rate, show
 
-from aig import Architecture, Game, GameSystem
+from aig import Agent, Architecture, Game, GameSystem
 from aig.agents.evolution import evolve
 from aig.agents.evolution.cases import Schedule
 from aig.agents.evolution.contest import Contest
@@ -28,20 +28,29 @@ from aig.core.registry import built_in_agents
 from aig.entrants.finding import find_entrant
 from aig.games.car import Car
 from aig.games.car.catalogue import course
-from aig.games.pong import Pong
+from aig.games.pong import Command, Object, Pong, PongView, Property
 from aig.games.tower import Tower
 from aig.usercode.games import load_game
 
 Work = Callable[[], float]
 
 
-def frame_loop() -> float:
-    """Frames of Pong between two trackers."""
+class Chaser(Agent[Pong]):
+    """The README's agent, which asks for what it sees as users' agents do."""
+
+    def decide(self, state_view: PongView, dt: float) -> Command:
+        ball = state_view.get_property(Object.BALL, Property.POSITION, self.token)
+        me = state_view.get_property(Object.MY_PADDLE, Property.POSITION, self.token)
+        return Command.GO_UP if ball.y > me.y else Command.GO_DOWN
+
+
+def frame_loop(agent_type: type[Agent[Pong]] = Chaser) -> float:
+    """Frames of Pong between two agents of one class."""
 
     def play(seed: int) -> int:
         system = GameSystem(Pong(), seed)
-        system.register_agent(Tracker())
-        system.register_agent(Tracker())
+        system.register_agent(agent_type())
+        system.register_agent(agent_type())
         return system.run_game().frames
 
     return rate(lambda: sum(map(play, range(200))))
@@ -162,7 +171,8 @@ def median(measure: Callable[[], float]) -> float:
 
 def main() -> None:
     per_second = "per CPU-second"
-    show("Frame loop, two trackers", frame_loop(), f"frames {per_second}")
+    show("Frame loop, the README's agent", frame_loop(), f"frames {per_second}")
+    show("  with `tracker`, which reads the sight", frame_loop(Tracker), f"frames {per_second}")
     show("Compiled Pong, 6-8-3", rate(pong_matches()), f"frames {per_second}")
     show("  on two cores", second_core(), "times as fast")
     show("Compiled examples/volley.py, 12-16-3", rate(volley_matches()), f"frames {per_second}")

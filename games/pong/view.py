@@ -29,6 +29,13 @@ class PongView(StateView[Sight]):
     __slots__ = ()
 
     def get_property(self, object: Object, property: Property, token: Token) -> Vector2:
+        # Agents ask these two questions in every frame, so they are answered without a call.
+        if property is _POSITION and token is self._seat.token:
+            sight = self._sight
+            if object is _BALL:
+                return named(Vector2, (sight.ball_x, sight.ball_y))
+            if object is _MINE:
+                return named(Vector2, (sight.side * PADDLE_X, sight.my_y))
         self._check(token)
         return self._lookup(object, property)
 

@@ -38,8 +38,8 @@ def graph_nets(graph: Graph, genomes: Floats) -> Nets:
     layer["code"], layer["writes"] = _interpreter().address, writes
     layer["neurons"], layer["memory"] = nodes, graph.inputs * recurrent
     values = _table(writes + nodes + links // LANES + 1)
-    weights = _table(programs.shape[1])
-    return Nets(layer, programs, weights, values, graph.inputs, nodes * recurrent, graph.inputs)
+    weights, outputs = _table(programs.shape[1]), values[graph.inputs :]
+    return Nets(layer, programs, weights, values, graph.inputs, nodes * recurrent, outputs)
 
 
 def _assemble(graph: Graph, genomes: Floats) -> tuple[Floats, int, int]:

@@ -37,17 +37,17 @@ def call_dense(_: Any, address: Any, weights: Any, values: Any, rows: Any) -> An
 
 
 @intrinsic(prefer_literal=True)
-def read_lane(_: Any, table: Any, first_row: Any, lane: Any, count: Any) -> Any:
-    """A tuple of one lane's numbers, from `count` rows. The count must be a constant."""
+def read_lane(_: Any, table: Any, lane: Any, count: Any) -> Any:
+    """A tuple of one lane's numbers, from the first `count` rows. The count must be a constant."""
     result = types.UniTuple(types.float64, count.literal_value)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        array, first, column, _ = arguments
-        rows = [builder.add(first, first.type(offset)) for offset in range(len(result))]
+        array, column, _ = arguments
+        rows = map(column.type, range(len(result)))
         cells = [_cell(context, builder, table, array, row, column) for row in rows]
         return context.make_tuple(builder, result, [builder.load(cell) for cell in cells])
 
-    return result(table, types.intp, types.intp, count), generate
+    return result(table, types.intp, count), generate
 
 
 @intrinsic

@@ -39,7 +39,9 @@ class Nets(NamedTuple):
     """A table of each layer's senders, remembered values and bias, and last of the outputs."""
     memory: int
     remembered: int
-    outputs: int
+    outputs: Floats
+    """The rows of `values` from the first output on. As an array of their own, LLVM can be told
+    that they are not the inputs, and then needs no checks to vectorise."""
 
 
 class Lanes(NamedTuple):
@@ -81,8 +83,8 @@ def make_nets(network: Network, genomes: Floats) -> Nets:
             bias_rows.append(row - 1)
     values = _table(row + network.outputs)
     values[bias_rows] = 1.0
-    first = network.layers[0]
-    return Nets(layers, genomes, _table(network.size), values, first.senders, first.remembered, row)
+    first, weights = network.layers[0], _table(network.size)
+    return Nets(layers, genomes, weights, values, first.senders, first.remembered, values[row:])
 
 
 def make_lanes(piece: np.dtype[Any], coasts: bool) -> Lanes:

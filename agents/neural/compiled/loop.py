@@ -58,16 +58,19 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
 
     def coast_all(
         world: Any, nets: Nets, rivals: Nets, statuses: Any, before: Any, now: Any, overdue: int
-    ) -> None:
-        """Try the shortcut in every lane, in a loop that vectorises."""
+    ) -> int:
+        """Try the shortcut in every lane, in a loop that vectorises, and count where it held."""
         promise_no_overlap()
+        count = 0
         for lane in range(LANES):
             status, piece = in_lane(statuses, lane), in_lane(now, lane)
             copy_fields(piece, in_lane(before, lane))
             seat, goes_on = status.seat, (status.match >= 0) & (status.began != overdue)
             coasted = coast(world, piece, commands(world, piece, seat, nets, rivals, lane))  # type: ignore[misc]
             status.coasted = coasted & goes_on & (not is_over(piece))
+            count += status.coasted
             look(world, piece, seat, nets, rivals, lane)
+        return count
 
     def record(world: Any, piece: Any, status: Any, matches: Matches, clock: int) -> None:
         matches.frames[status.match] = clock - status.began
@@ -84,9 +87,10 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
         while busy:
             overdue = clock - matches.frame_limit
             before, now = lanes.coasting[clock & 1], lanes.coasting[~clock & 1]
+            coasted = 0
             if coasts:
-                coast_all(world, nets, rivals, lanes.status[0], before, now, overdue)
-            for lane in range(LANES):
+                coasted = coast_all(world, nets, rivals, lanes.status[0], before, now, overdue)
+            for lane in range(LANES if coasted < LANES else 0):
                 status, piece = in_lane(lanes.status[0], lane), lanes.pieces[lane]
                 if status.coasted or status.match == DONE:
                     continue
@@ -138,7 +142,6 @@ def _network_player(observe: Function, encoding: Encoding) -> tuple[Function, Fu
         write_lane(nets.values, lane, encode(observe(world, piece, seat)))
 
     def decide(world: Any, piece: Any, seat: int, nets: Nets, lane: int) -> Any:
-        values = read_lane(nets.values, nets.outputs, lane, outputs)
-        return decode(values, observe(world, piece, seat))
+        return decode(read_lane(nets.outputs, lane, outputs), observe(world, piece, seat))
 
     return sense, decide
