@@ -11,9 +11,11 @@ import attrs
 RISK = 0.05
 """The chance, in one test, of calling any difference real when none is."""
 
+Verdict = Literal["real", "not shown", "too few seeds"]
+
 
 @attrs.frozen
-class Standing:
+class ExperimentScores:
     """One experiment's scores in a test, one for each seed."""
 
     name: str
@@ -32,7 +34,7 @@ class Difference:
     """The difference of the means."""
     p: float
     """By the two-sided Mann-Whitney test, with Holm's correction for the number of pairs."""
-    verdict: Literal["real", "not shown", "too few seeds"]
+    verdict: Verdict
 
 
 @attrs.frozen
@@ -40,7 +42,7 @@ class Scoreboard:
     """How the experiments' champions did in the same unseen matches."""
 
     name: str
-    standings: tuple[Standing, ...]
+    standings: tuple[ExperimentScores, ...]
     differences: tuple[Difference, ...]
 
 
@@ -49,17 +51,17 @@ def judge(name: str, scores: Mapping[str, Sequence[float]]) -> Scoreboard:
     pairs = [_ahead_first(*pair) for pair in itertools.combinations(standings, 2)]
     differences = []
     for (ahead, behind), p in zip(pairs, _holm([_p_value(*pair) for pair in pairs]), strict=True):
-        difference = Difference(ahead.name, behind.name, ahead.mean - behind.mean, p, "real")
+        verdict: Verdict = "real"
         if p > RISK:
             is_hopeless = _least_p(ahead, behind) * len(pairs) > RISK
-            verdict: Literal["not shown", "too few seeds"]
             verdict = "too few seeds" if is_hopeless else "not shown"
-            difference = attrs.evolve(difference, verdict=verdict)
-        differences.append(difference)
+        differences.append(
+            Difference(ahead.name, behind.name, ahead.mean - behind.mean, p, verdict)
+        )
     return Scoreboard(name, tuple(standings), tuple(differences))
 
 
-def _standing(name: str, scores: Sequence[float]) -> Standing:
+def _standing(name: str, scores: Sequence[float]) -> ExperimentScores:
     from scipy import stats  # slow to import
 
     mean, count, interval = statistics.fmean(scores), len(scores), None
@@ -67,16 +69,18 @@ def _standing(name: str, scores: Sequence[float]) -> Standing:
         error = statistics.stdev(scores) / math.sqrt(count)
         margin = float(stats.t.ppf(1 - RISK / 2, count - 1)) * error
         interval = mean - margin, mean + margin
-    return Standing(name, tuple(scores), mean, interval, statistics.median(scores))
+    return ExperimentScores(name, tuple(scores), mean, interval, statistics.median(scores))
 
 
-def _ahead_first(first: Standing, second: Standing) -> tuple[Standing, Standing]:
+def _ahead_first(
+    first: ExperimentScores, second: ExperimentScores
+) -> tuple[ExperimentScores, ExperimentScores]:
     """As the test sees it: by whose seeds beat more of the other's, whatever the outliers."""
     wins = sum((a > b) - (a < b) for a, b in itertools.product(first.scores, second.scores))
     return (first, second) if (wins, first.mean) >= (0, second.mean) else (second, first)
 
 
-def _p_value(first: Standing, second: Standing) -> float:
+def _p_value(first: ExperimentScores, second: ExperimentScores) -> float:
     from scipy import stats
 
     if len({*first.scores, *second.scores}) == 1:
@@ -86,7 +90,7 @@ def _p_value(first: Standing, second: Standing) -> float:
     return max(p, _least_p(first, second))
 
 
-def _least_p(first: Standing, second: Standing) -> float:
+def _least_p(first: ExperimentScores, second: ExperimentScores) -> float:
     """The chance that luck alone puts all of one's seeds above all of the other's."""
     return 2 / math.comb(len(first.scores) + len(second.scores), len(first.scores))
 

@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypedDict
+from typing import Any, NamedTuple, Self, get_type_hints
 
 import attrs
 import numpy as np
@@ -20,17 +20,9 @@ FORMAT = 2
 FILE_NAME = "checkpoint.npz"
 MAX_BYTES = 2**31
 
+_FACTS = ("game", "rules_version", "options", "seed", "settings", "ends")
 _ARRAYS = ("hall", "hall_fitness", "contenders", "mirror")
 _OPTIMISER, _LEAGUE = "optimiser/", "league/"
-
-
-class _Facts(TypedDict):
-    game: str
-    rules_version: int
-    options: dict[str, Any]
-    seed: int
-    settings: dict[str, Any]
-    ends: list[int]
 
 
 class Generation(NamedTuple):
@@ -68,8 +60,7 @@ class Checkpoint:
     history: list[Generation]
 
     def save(self, path: Path) -> None:
-        facts = header("checkpoint", FORMAT)
-        facts |= {name: getattr(self, name) for name in _Facts.__annotations__}
+        facts = {**header("checkpoint", FORMAT), **{name: getattr(self, name) for name in _FACTS}}
         arrays: dict[str, Any] = {
             "facts": np.frombuffer(json.dumps(facts).encode(), np.uint8),
             "history": np.array(self.history, float).reshape(-1, len(Generation._fields)),
@@ -92,10 +83,12 @@ class Checkpoint:
                 )
             else:
                 league = SelfPlayLeague(**_under(_LEAGUE, arrays))
+            facts.setdefault("ends", [])
             with about(f"{path} is damaged"):
-                conform(facts := {"ends": []} | facts, _Facts)
+                for name in _FACTS:
+                    conform(facts.get(name), get_type_hints(cls)[name], repr(name))
             return cls(
-                **{name: facts[name] for name in _Facts.__annotations__},
+                **{name: facts[name] for name in _FACTS},
                 **{name: arrays[name] for name in _ARRAYS},
                 optimiser=_under(_OPTIMISER, arrays),
                 league=league,

@@ -56,11 +56,8 @@ def _dense(network: Network, weights: Sequence[float], values: Tensor) -> None:
 
 
 def _graph(graph: Graph, weights: Sequence[float], inputs: Tensor) -> None:
-    builder, nodes, is_recurrent = (
-        inputs.builder,
-        graph.nodes(weights),
-        graph.architecture.recurrent,
-    )
+    builder, nodes = inputs.builder, graph.nodes(weights)
+    is_recurrent = graph.architecture.recurrent
     values = {-1 - index: inputs.column(index) for index in range(graph.inputs)}
     seen = values
     if is_recurrent:

@@ -37,7 +37,10 @@ def two_places(total: float) -> float:
 
 
 SINE_PER_CONNECTION = "sine-per-connection"
-"""Its total is the sum of sin(weight × input) rather than of weight × input."""
+"""Its total is the sum of sin(weight × input) rather than of weight × input.
+
+It comes from the tower's classic networks, but any genome of any game may name it.
+"""
 
 ACTIVATIONS: dict[str, Callable[[float], float]] = {
     "linear": linear,

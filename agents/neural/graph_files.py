@@ -16,19 +16,19 @@ from aig.agents.neural.graph import (
 )
 from aig.agents.neural.network import MAX_WEIGHT
 from aig.core.errors import AigError, unknown
-from aig.core.schemas import conform, require
+from aig.core.schemas import conform, expect
 
 MAX_GENES = 100_000
 
 
 def _key(value: Any) -> Any:
     fits = type(value) is int and abs(value) < MAX_KEY
-    return require(fits, f"a whole number within ±{MAX_KEY:,}", value)
+    return expect(fits, f"a whole number within ±{MAX_KEY:,}", value)
 
 
 def _weight(value: Any) -> Any:
     fits = type(value) in (int, float) and abs(value) <= MAX_WEIGHT
-    return require(fits, f"a finite number within ±{MAX_WEIGHT:g}", value)
+    return expect(fits, f"a finite number within ±{MAX_WEIGHT:g}", value)
 
 
 _Key = Annotated[int, _key]

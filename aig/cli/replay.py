@@ -17,7 +17,6 @@ from aig.core.game import AnyGame
 from aig.core.replays.file import load_replays, recorded_game_file, save_replays
 from aig.core.replays.playback import Playback, verify
 from aig.core.replays.recording import Replay
-from aig.core.replays.words import command_words
 from aig.core.result import MatchResult
 from aig.core.text import plural
 
@@ -205,7 +204,7 @@ def _narrate(replay: Replay) -> None:
             lines += [f"{names[seat]} prints {line}" for line in text.splitlines()]
         for name, command in zip(names, playback.commands, strict=False):
             if command is not None:
-                lines.append(f"{name}: {command_words(command)}")
+                lines.append(f"{name}: {playback.game.command_words(command)}")
         for line in lines:
             say(f"frame {frame}: {line}")
 

@@ -1,5 +1,6 @@
 """The class that games subclass: all that differs between games."""
 
+import enum
 import functools
 import inspect
 import random
@@ -24,7 +25,8 @@ CommandT = TypeVar("CommandT")
 _NOT_IN_THE_KERNEL = {
     *("start", "imagine", "rank", "details", "withdraw", "ran_out_of_time", "training"),
     *("portable_options", "scenarios", "scenario"),
-    *("scene", "sketch", "keyboard", "remark", "summary", "table_columns", "listings"),
+    *("scene", "sketch", "keyboard", "command_words"),
+    *("remark", "summary", "table_columns", "listings"),
 }
 """The methods that a subclass may override and still play by its parent's kernel."""
 
@@ -199,6 +201,15 @@ class Game(ABC, Generic[StateT, ViewT, CommandT]):
         None waits for more keys, as a turn-based game would.
         """
         return None
+
+    def command_words(self, command: Any) -> str:
+        """A command as the window, the report and `aig replay` show it."""
+        parts = command if isinstance(command, tuple) else (command,)
+        if all(isinstance(each, enum.Enum) for each in parts):
+            return " ".join(each.name.lower().replace("_", " ") for each in parts)
+        if hasattr(command, "_fields") and all(isinstance(each, float) for each in parts):
+            return ", ".join(f"{name} {each:+.2f}" for name, each in command._asdict().items())
+        return str(command)
 
     def remark(self, result: MatchResult) -> str:
         """A few words on one match, such as its grade."""

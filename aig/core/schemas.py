@@ -36,7 +36,7 @@ def conform(data: object, schema: type[T], name: str = "") -> T:
         raise AigError(_explain(error, name)) from None
 
 
-def require(fits: bool, expected: str, value: Any) -> Any:
+def expect(fits: bool, expected: str, value: Any) -> Any:
     if not fits:
         found = reprlib.repr(value)
         raise Mismatch("is missing." if value is None else f"must be {expected}, not {found}.")
@@ -48,19 +48,19 @@ def between(low: float, high: float) -> Check:
         if type(value) in (int, float) and low <= value <= high:
             return float(value)
         how = ", without quotes and with a decimal point" if type(value) is str else ""
-        return float(require(False, f"a number from {low:,} to {high:,}{how}", value))
+        return float(expect(False, f"a number from {low:,} to {high:,}{how}", value))
 
     return check
 
 
-def parts(*keys: str) -> Check:
+def positional(*keys: str) -> Check:
     """For an object that may be written as the list of its values: [x, y] for {"x": x, "y": y}."""
     form = f"[{', '.join(keys)}]"
 
     def check(value: Any) -> dict[str, Any]:
         if type(value) is dict:
             return {key: value.get(key) for key in keys}
-        require(type(value) is list and len(value) == len(keys), form, value)
+        expect(type(value) is list and len(value) == len(keys), form, value)
         return dict(zip(keys, value, strict=True))
 
     return check
@@ -73,7 +73,7 @@ def _converter() -> Any:
     from cattrs.cols import list_structure_factory
 
     def exactly(kind: type, then: Callable[[Any, Any], Any] = lambda value, _: value) -> Any:
-        return lambda value, schema: then(require(type(value) is kind, _KINDS[kind], value), schema)
+        return lambda value, schema: then(expect(type(value) is kind, _KINDS[kind], value), schema)
 
     def made_of(kind: Any) -> Callable[[Any], bool]:
         return lambda schema: get_origin(schema) is kind

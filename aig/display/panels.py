@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from aig.core.game import AnyGame
 from aig.core.replays.playback import Playback
-from aig.core.replays.words import command_words, score_words, verdict
+from aig.core.replays.words import score_words, verdict
 from aig.core.scene import BACKGROUND, BAD, GOLD, INK, MUTED, SURFACE, Circle, Rect, seat_colour
 from aig.core.sides import sides_of
 from aig.display.backend import pygame
@@ -117,7 +117,8 @@ def _paint_player(
     name = shortened(match.names[seat], 1.1 * em, right - left - width_of(points, 1.1 * em) - em)
     write(side, name, (left, top + em), 1.1 * em, seat_colour(seat))
     fault = match.result.players[seat].fault_report if match.result else None
-    doing = command_words(match.commands[seat]) if match.commands else ""
+    command = match.commands[seat] if match.commands else None
+    doing = "" if command is None else match.game.command_words(command)
     if doing and isinstance(match, Playback):
         doing = f"next: {doing}"
     line = shortened(f"{fault.kind}: {fault.message}" if fault else doing, 0.8 * em, right - left)

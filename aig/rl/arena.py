@@ -15,7 +15,7 @@ from aig.core.agent import Agent
 from aig.core.commands import Choice, Ranges
 from aig.core.errors import AigError, unknown
 from aig.core.files import StrPath
-from aig.core.game import AnyGame, Game
+from aig.core.game import AnyGame, Game, overrides
 from aig.core.options import parameters, require_choice, require_whole
 from aig.core.sides import sides_of, teams_of
 from aig.core.system import GameSystem
@@ -202,7 +202,7 @@ class _Episode:
         for team in teams_of(game):
             if seat in team:
                 info["team"] = team
-        if isinstance(game.commands, Choice) and type(game).objection is not Game.objection:
+        if isinstance(game.commands, Choice) and overrides(type(game), "objection"):
             # Out of turn any action will do, since it is ignored.
             legal = [
                 not (info["acting"] and game.objection(state, seat, command))

@@ -9,7 +9,7 @@ from aig.core.watchdog import watched
 from aig.testing.declarations import check_declarations, check_scenarios
 from aig.testing.matches import check_match
 from aig.testing.position import decide_at
-from aig.testing.trial import STYLES, Trial
+from aig.testing.sample_match import STYLES, SampleMatch
 
 __all__ = ["check_game", "decide_at"]
 
@@ -30,11 +30,11 @@ def check_game(
     for seed, scenario in enumerate(_spread(game.scenarios(), matches)):
         crowd = min(game.seats + 2, game.max_seats or game.seats)
         seats = crowd if seed % 2 else game.seats
-        trial = Trial(scenario, seed, seats, STYLES[seed % len(STYLES)], max_frames)
+        sample = SampleMatch(scenario, seed, seats, STYLES[seed % len(STYLES)], max_frames)
         try:
-            _check_watched(trial)
+            _check_watched(sample)
         except Exception as error:
-            error.add_note(f"check_game was playing {trial}.")
+            error.add_note(f"check_game was playing {sample}.")
             raise
     if compiled:
         _check_compiled(game)
@@ -51,10 +51,10 @@ def _check_compiled(game: AnyGame) -> None:
         raise AssertionError(str(error)) from None
 
 
-def _check_watched(trial: Trial) -> None:
+def _check_watched(sample: SampleMatch) -> None:
     try:
-        with watched(trial.game):
-            check_match(trial)
+        with watched(sample.game):
+            check_match(sample)
     except Breakdown as error:
         raise AssertionError(str(error)) from None
 

@@ -94,8 +94,8 @@ def _is_mutable(value: Any) -> bool:
     return isinstance(value, _CONTAINERS) or (not frozen and any(parts(value)))
 
 
-def fingerprint(value: Any, within: tuple[int, ...] = ()) -> object:
-    """A snapshot of a value's content, to compare with another, even if the value has no `==`."""
+def snapshot(value: Any, within: tuple[int, ...] = ()) -> object:
+    """A value's content, to compare with another's, even if the value has no `==`."""
     if isinstance(value, float):
         return value.hex()  # NaN is not equal to itself
     if _is_atom(value.__class__):
@@ -104,10 +104,10 @@ def fingerprint(value: Any, within: tuple[int, ...] = ()) -> object:
         return "cycle", within.index(id(value))
     inside = (*within, id(value))
     if isinstance(value, _SERIES):
-        items = [fingerprint(item, inside) for item in value]
+        items = [snapshot(item, inside) for item in value]
         return frozenset(items) if isinstance(value, set | frozenset) else tuple(items)
     if isinstance(value, np.ndarray | bytearray | array.array):
         return np.asarray(value).tobytes()
     if isinstance(value, random.Random):
         return value.getstate()
-    return tuple((step, fingerprint(part, inside)) for step, part in parts(value))
+    return tuple((step, snapshot(part, inside)) for step, part in parts(value))

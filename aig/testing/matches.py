@@ -11,41 +11,41 @@ from aig.core.replays.file import load_replays, save_replays
 from aig.core.replays.playback import Playback, verify
 from aig.core.replays.recording import Recorder, Replay
 from aig.core.system import FRAMES, GameSystem
-from aig.testing.anatomy import are_finite, fingerprint, require
+from aig.testing.anatomy import are_finite, require, snapshot
 from aig.testing.declarations import rebuild, through_json
 from aig.testing.moments import check_moment
+from aig.testing.sample_match import SampleMatch
 from aig.testing.secrecy import check_event
-from aig.testing.trial import Trial
 
 
-def check_match(trial: Trial) -> None:
+def check_match(sample: SampleMatch) -> None:
     recorder = Recorder()
-    story = _inspected_story(trial, recorder)
+    story = _inspected_story(sample, recorder)
     require(
-        _story(trial, beside=attrs.evolve(trial, seed=trial.seed + 1)) == story,
+        _story(sample, beside=attrs.evolve(sample, seed=sample.seed + 1)) == story,
         "The same seed and commands gave another match. Take all chance from the `rng` given to"
         " start(), and keep all that changes in the state, not in the game or in a global.",
     )
     require(
-        _story(attrs.evolve(trial, game=rebuild(trial.game))) == story,
+        _story(attrs.evolve(sample, game=rebuild(sample.game))) == story,
         "The game made from portable_options() plays another match. Keep each option as it was"
         " given, in an attribute of the same name.",
     )
     _check_replay(recorder.replay)
-    if trial.seats > 2:
-        _check_fault(attrs.evolve(trial, quitter=trial.seed % trial.seats))
+    if sample.seats > 2:
+        _check_fault(attrs.evolve(sample, quitter=sample.seed % sample.seats))
 
 
-def _check_fault(trial: Trial) -> None:
+def _check_fault(sample: SampleMatch) -> None:
     """Among three or more, a match outlives one player's fault."""
     recorder = Recorder()
     try:
-        for _ in _moments(trial, trial.start(recorder)):
+        for _ in _moments(sample, sample.start(recorder)):
             pass
         _require_verified(recorder.replay)
     except Exception as error:
         error.add_note(
-            f"Seat {trial.quitter} had a fault. If withdraw() returns True, the game must go on"
+            f"Seat {sample.quitter} had a fault. If withdraw() returns True, the game must go on"
             " without that seat: leave it out of acting_seats(), and expect None as its command."
         )
         raise
@@ -68,8 +68,10 @@ class _Witness(Observer):
             check_event(event, self._system.state)
 
 
-def _moments(trial: Trial, system: GameSystem, beside: Trial | None = None) -> Iterator[object]:
-    """Play a match, and pause with the state's fingerprint in ever rarer frames and at the end.
+def _moments(
+    sample: SampleMatch, system: GameSystem, beside: SampleMatch | None = None
+) -> Iterator[object]:
+    """Play a match, and pause with a snapshot of the state in ever rarer frames and at the end.
 
     A match `beside` it shows whether two matches disturb each other.
     """
@@ -78,33 +80,33 @@ def _moments(trial: Trial, system: GameSystem, beside: Trial | None = None) -> I
     while system.result is None:
         if system.frame == pause:
             pause += 1 + pause * 3 // 4
-            yield fingerprint(system.state)
+            yield snapshot(system.state)
             if neighbour:
                 neighbour.step()
         require(
-            system.frame < trial.max_frames,
-            f"The match is not over after {trial.max_frames:,} frames. Every match must end,"
+            system.frame < sample.max_frames,
+            f"The match is not over after {sample.max_frames:,} frames. Every match must end,"
             " whatever the agents do: count frames in the state, and stop at a limit.",
         )
         system.step()
-    yield fingerprint(system.state), fingerprint(system.result)
+    yield snapshot(system.state), snapshot(system.result)
 
 
-def _story(trial: Trial, beside: Trial | None = None) -> list[object]:
-    return list(_moments(trial, trial.start(), beside))
+def _story(sample: SampleMatch, beside: SampleMatch | None = None) -> list[object]:
+    return list(_moments(sample, sample.start(), beside))
 
 
-def _inspected_story(trial: Trial, recorder: Recorder) -> list[object]:
-    system = trial.start(recorder)
+def _inspected_story(sample: SampleMatch, recorder: Recorder) -> list[object]:
+    system = sample.start(recorder)
     system.attach(_Witness(system))
     story, kept = [], []
-    for moment in _moments(trial, system):
+    for moment in _moments(sample, system):
         story.append(moment)
-        check_moment(system, trial.seats)
-        views = [system.view(seat) for seat in range(trial.seats)]
-        kept.append((views, fingerprint(views)))
+        check_moment(system, sample.seats)
+        views = [system.view(seat) for seat in range(sample.seats)]
+        kept.append((views, snapshot(views)))
     require(
-        all(fingerprint(views) == then for views, then in kept),
+        all(snapshot(views) == then for views, then in kept),
         "A view that an agent keeps changes later. observe() must return a new snapshot each time.",
     )
     _check_result(system)

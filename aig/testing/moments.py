@@ -8,14 +8,14 @@ from typing import Any
 
 from aig.core.commands import Choice
 from aig.core.events import ObservationTarget
-from aig.core.game import AnyGame, Game
+from aig.core.game import AnyGame, overrides
 from aig.core.learning import Encoding, Kernel
 from aig.core.scene import Scene, Shape
 from aig.core.system import GameSystem
 from aig.core.view import StateView
-from aig.testing.anatomy import are_finite, fingerprint, reachable, require, shared
+from aig.testing.anatomy import are_finite, reachable, require, shared, snapshot
+from aig.testing.sample_match import legal_commands
 from aig.testing.secrecy import check_view
-from aig.testing.trial import legal_commands
 
 _COLOUR = re.compile(r"#[0-9a-fA-F]{6}([0-9a-fA-F]{2})?")
 _MOST_COMMANDS = 40
@@ -24,7 +24,7 @@ _MOST_COMMANDS = 40
 
 def check_moment(system: GameSystem, seats: int) -> None:
     game, state, rng = system.game, system.state, random.Random(system.frame)
-    before = fingerprint(state)
+    before = snapshot(state)
     views = [system.view(seat) for seat in range(seats)]
     for view in views:
         check_view(game, state, view)
@@ -35,12 +35,12 @@ def check_moment(system: GameSystem, seats: int) -> None:
         for view in (view for view in views if commands[view.seat] is not None):
             for encoding in game.encodings:
                 _check_encoding(encoding, game, state, view, rng)
-            if type(game).imagine is not Game.imagine:
+            if overrides(type(game), "imagine"):
                 _check_imagine(game, state, view, commands)
         if game.kernel and seats == game.seats:
             _check_kernel(game.kernel, game, state, commands)
     require(
-        fingerprint(state) == before,
+        snapshot(state) == before,
         "The state changed while it was only looked at. Nothing but step() and withdraw() may"
         " change it, or draw from its random stream.",
     )
@@ -139,7 +139,7 @@ def _check_imagine(game: AnyGame, state: Any, view: StateView[Any], commands: li
     # An agent's copy of the game is made from the public options alone.
     imagined = type(game)(**view.options).imagine(view)
     require(
-        fingerprint(game.observe(imagined, view.seat)) == fingerprint(view.sight),
+        snapshot(game.observe(imagined, view.seat)) == snapshot(view.sight),
         "The state that imagine() returns must look like the view that it was given.",
     )
     if sharing := shared(reachable(imagined, "state"), reachable(view.sight, "sight")):
@@ -150,7 +150,7 @@ def _check_imagine(game: AnyGame, state: Any, view: StateView[Any], commands: li
     if not any(isinstance(each, random.Random) for _, each in reachable(state, "").values()):
         real = game.observe(_after(game, state, commands), view.seat)
         require(
-            fingerprint(foreseen.sight) == fingerprint(real),
+            snapshot(foreseen.sight) == snapshot(real),
             "simulate() foresees another frame than the real one: imagine() leaves something out.",
         )
 

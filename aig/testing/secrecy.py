@@ -11,7 +11,7 @@ from aig.core.errors import AccessDenied
 from aig.core.events import Event
 from aig.core.game import AnyGame, Game
 from aig.core.view import StateView, Token
-from aig.testing.anatomy import fingerprint, reachable, require, shared
+from aig.testing.anatomy import reachable, require, shared, snapshot
 
 
 def check_view(game: AnyGame, state: Any, view: StateView[Any]) -> None:
@@ -47,7 +47,7 @@ def _require_portable(value: object, what: str) -> None:
             f"{what} cannot be sent to an agent's process ({error}). Make it of plain data, and"
             " of classes defined at the top of a module."
         ) from None
-    require(fingerprint(copy) == fingerprint(value), f"{what} changes when it is pickled.")
+    require(snapshot(copy) == snapshot(value), f"{what} changes when it is pickled.")
 
 
 def _check_hidden_options(game: AnyGame, in_view: dict[int, tuple[str, Any]]) -> None:

@@ -9,7 +9,7 @@ import attrs
 
 from aig.core.errors import AigError, about, unknown
 from aig.core.files import check_header
-from aig.core.schemas import Mismatch, between, conform, parts, require
+from aig.core.schemas import Mismatch, between, conform, expect, positional
 from aig.core.text import printable
 from aig.games.car import road
 from aig.games.car.inspection import check_edges, check_road, check_track
@@ -41,11 +41,11 @@ def _not_too_many(items: Any) -> Any:
 
 def _with_or_without_width(point: Any) -> Any:
     has_width = isinstance(point, list | dict) and len(point) == 3
-    return parts(*("x", "y", "width")[: 2 + has_width])(point)
+    return positional(*("x", "y", "width")[: 2 + has_width])(point)
 
 
 def _whole(laps: float) -> int:
-    return int(require(laps.is_integer(), "a whole number", laps))
+    return int(expect(laps.is_integer(), "a whole number", laps))
 
 
 _Coordinate = Annotated[float, between(-MAX_COORDINATE, MAX_COORDINATE)]
@@ -70,10 +70,10 @@ class _Disc(_Point):
 
 
 _CentrePoint = Annotated[_Waypoint, _with_or_without_width, "point {number} of the centre line"]
-_Corner = Annotated[_Point, parts("x", "y"), "corner {number}"]
+_Corner = Annotated[_Point, positional("x", "y"), "corner {number}"]
 _Wall = Annotated[list[_Corner], _not_too_many, "wall {number}"]
-_Obstacle = Annotated[_Disc, parts(*Disc._fields), "obstacle {number}"]
-_Checkpoint = Annotated[_Disc, parts(*Disc._fields), "checkpoint {index}"]
+_Obstacle = Annotated[_Disc, positional(*Disc._fields), "obstacle {number}"]
+_Checkpoint = Annotated[_Disc, positional(*Disc._fields), "checkpoint {index}"]
 
 
 class _Extras(TypedDict, total=False):

@@ -21,6 +21,8 @@ RANGE = 3
 WARRIOR, NOBODY, WALL = 0, -1, -2
 NORTH, EAST, SOUTH, WEST, NOWHERE = 0, 1, 2, 3, -1
 HEADINGS = ("north", "east", "south", "west")
+SLUDGE, THICK_SLUDGE, ARCHER, WIZARD, CAPTIVE = (unit.value for unit in tuple(Unit)[1:])
+"""The kinds of unit."""
 
 ROW = 128
 """Rows are longer than any floor, and the rest is wall, so that nothing needs a check of bounds."""

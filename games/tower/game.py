@@ -25,7 +25,7 @@ from aig.games.tower.events import Narrator
 from aig.games.tower.floor import Floor, Plan
 from aig.games.tower.generator import generate, generated_plan
 from aig.games.tower.levels import TOWERS, Level, load_text, read_tower, unlocked
-from aig.games.tower.names import COMMANDS, Action, Command, Direction, is_aimed
+from aig.games.tower.names import COMMANDS, Action, Command, Direction, is_aimed, phrase
 from aig.games.tower.notation import MAX_SECTIONS
 from aig.games.tower.rich import RICH
 from aig.games.tower.scene import draw
@@ -225,6 +225,9 @@ class Tower(Game[Floor, TowerView, Command]):
         action = next((_KEYS[key] for key in reversed(keys) if key in _KEYS), Action.WALK)
         direction = next((_ARROWS[key] for key in pressed if key in _ARROWS), None)
         return None if direction is None and is_aimed(action) else Command(action, direction)
+
+    def command_words(self, command: Command) -> str:
+        return phrase(command)
 
     def remark(self, result: MatchResult) -> str:
         where = f", on {RANDOM}:{result.details['level']}" if self.tower == RANDOM else ""

@@ -16,7 +16,7 @@ import attrs
 from aig.games.tower import scoring
 from aig.games.tower.floor import EAST, MAX_TURNS, Plan, heading_to, square_at
 from aig.games.tower.guide import Guide
-from aig.games.tower.layout import Layout, Placement, Position
+from aig.games.tower.layout import FloorLayout, Placement, Position
 from aig.games.tower.levels import TOWERS, Level, built_in_tower, unlocked
 from aig.games.tower.names import Ability, Unit
 
@@ -83,14 +83,14 @@ def generated_plan(number: int, mode: str) -> Plan:
     return level.layout.plan(abilities, level.time_bonus)
 
 
-def _passer(layout: Layout, abilities: Sequence[Ability]) -> Guide | None:
+def _passer(layout: FloorLayout, abilities: Sequence[Ability]) -> Guide | None:
     """A guide that has passed the floor, if one can."""
     plan = layout.plan(abilities)
     guides = (Guide(plan, layout.start(), caution) for caution in _CAUTIONS)
     return next((guide for guide in guides if guide.climb()), None)
 
 
-def _corridor(rng: random.Random, difficulty: int) -> Layout:
+def _corridor(rng: random.Random, difficulty: int) -> FloorLayout:
     """The stairs are at one end. Without a sense for them, they could be found nowhere else."""
     kinds = _kinds(rng, _CORRIDOR_UNITS, difficulty, most=5)
     behind = _between(rng, 0, min(len(kinds), 2)) if difficulty >= _BEHIND_FROM else 0
@@ -103,10 +103,10 @@ def _corridor(rng: random.Random, difficulty: int) -> Layout:
         squares = [(width - 1 - x, y) for x, y in squares]
     warrior, *others, stairs = squares
     units = _placed(warrior, dict(zip(others, kinds, strict=True)))
-    return Layout(width, 1, stairs, units, frozenset())
+    return FloorLayout(width, 1, stairs, units, frozenset())
 
 
-def _room(rng: random.Random, difficulty: int) -> Layout:
+def _room(rng: random.Random, difficulty: int) -> FloorLayout:
     """Units gather on the way to the bomb or the stairs, where they cannot simply be avoided."""
     kinds = _kinds(rng, _ROOM_UNITS, difficulty, most=8)
     width, height = _between(rng, 3, 8), _between(rng, 1 if len(kinds) < 5 else 2, 4)
@@ -122,7 +122,7 @@ def _room(rng: random.Random, difficulty: int) -> Layout:
     if has_bomb:
         units += (Placement(Unit.CAPTIVE, goal, _facing(goal, warrior), fuse=MAX_TURNS),)
     spare = _shuffled(rng, free[len(kinds) :]) if height > 1 else []
-    return Layout(width, height, stairs, units, _pillars(spare[: _between(rng, 0, 3)]))
+    return FloorLayout(width, height, stairs, units, _pillars(spare[: _between(rng, 0, 3)]))
 
 
 def _kinds(
@@ -152,7 +152,7 @@ def _pillars(squares: Sequence[Position]) -> frozenset[Position]:
     return frozenset(pillars)
 
 
-def _picture(layout: Layout) -> object:
+def _picture(layout: FloorLayout) -> object:
     units = frozenset((unit.kind, unit.at) for unit in layout.units)
     return layout.width, layout.height, layout.stairs, layout.walls, units
 

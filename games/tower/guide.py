@@ -7,6 +7,7 @@ import heapq
 
 from aig.games.tower import rules
 from aig.games.tower.floor import (
+    CAPTIVE,
     NOBODY,
     NOWHERE,
     RANGE,
@@ -61,7 +62,7 @@ class Guide:
     def _decide(self, others: list[int], hurried: bool) -> Command:
         plan, floor = self.plan, self.floor
         health, blocker = floor.health[WARRIOR], occupant(plan, floor, self._route[-1])
-        monsters = [unit for unit in others if plan.kinds[unit] != rules.CAPTIVE]
+        monsters = [unit for unit in others if plan.kinds[unit] != CAPTIVE]
         threats = [
             unit
             for unit in monsters
@@ -95,7 +96,7 @@ class Guide:
         if unit == NOBODY:
             self._trail.append(self.floor.square)
             return self._towards(Action.WALK, self._route.pop())
-        if self.plan.kinds[unit] == rules.CAPTIVE:
+        if self.plan.kinds[unit] == CAPTIVE:
             return self._towards(Action.RESCUE, square)
         if hurried and self._is_worth_a_blast(square):
             return self._towards(Action.DETONATE, square)
@@ -114,7 +115,7 @@ class Guide:
             self._can(Action.DETONATE)
             and floor.health[WARRIOR] > rules.SIDE_BLAST
             and len(victims) > 1
-            and all(plan.kinds[unit] != rules.CAPTIVE for unit in victims)
+            and all(plan.kinds[unit] != CAPTIVE for unit in victims)
         )
 
     def _route_to(self, units: list[int]) -> list[int]:

@@ -42,7 +42,7 @@ class Placement:
 
 
 @attrs.frozen
-class Layout:
+class FloorLayout:
     width: int
     height: int
     stairs: Position
@@ -102,7 +102,7 @@ class Layout:
         ]
 
 
-def read_layout(section: Section) -> Layout:
+def read_layout(section: Section) -> FloorLayout:
     """Units with a note act first, in the order of the notes; the rest follow in reading order."""
     letters = _read_letters(section)
     drawn = {
@@ -124,7 +124,7 @@ def read_layout(section: Section) -> Layout:
     warriors = [(at, section.rows[at[1]]) for at, letter in letters.items() if letter == "@"]
     start = _only(warriors, "warrior, drawn as @", section)
     units = noted | {at: unit for at, unit in drawn.items() if at not in noted}
-    return Layout(
+    return FloorLayout(
         width=len(section.rows[0].text) - 2,
         height=len(section.rows),
         stairs=_only(stairs, "flight of stairs, drawn as >", section),

@@ -10,7 +10,7 @@ import attrs
 from aig.core.errors import AigError, unknown
 from aig.core.files import StrPath, read_text, spelling_hint
 from aig.games.generated import RANDOM
-from aig.games.tower.layout import Layout, read_layout
+from aig.games.tower.layout import FloorLayout, read_layout
 from aig.games.tower.names import ABILITIES, Ability, Action, spoken
 from aig.games.tower.notation import MAX_BYTES, Line, Section, read_sections
 
@@ -24,7 +24,7 @@ _ABILITIES = {spoken(ability): ability for ability in ABILITIES}
 @attrs.frozen
 class Level:
     number: int
-    layout: Layout
+    layout: FloorLayout
     unlocks: tuple[Ability, ...]
     time_bonus: int
     ace_score: int | None

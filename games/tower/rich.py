@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from aig.core.learning import Architecture, Encoding
 from aig.games.tower.classic import wounds
-from aig.games.tower.floor import FULL_HEALTH, can
-from aig.games.tower.names import Action, Command, Direction, Unit, is_aimed, spoken
+from aig.games.tower.floor import ARCHER, CAPTIVE, FULL_HEALTH, SLUDGE, THICK_SLUDGE, WIZARD, can
+from aig.games.tower.names import Action, Command, Direction, is_aimed, spoken
 from aig.games.tower.senses import (
     IS_CAPTIVE,
     IS_EMPTY,
@@ -24,7 +24,6 @@ from aig.games.tower.senses import (
 
 _ACTIONS = tuple(action for action in Action if action is not Action.NOTHING)
 _DIRECTIONS = tuple(Direction)
-_SLUDGE, _THICK_SLUDGE, _ARCHER, _WIZARD, _CAPTIVE = (unit.value for unit in tuple(Unit)[1:])
 
 
 def line(sight: Sight, way: int) -> Line:
@@ -51,7 +50,7 @@ def first_kind(spaces: Line) -> int:
 
 
 def is_monster(kind: int) -> bool:
-    return _SLUDGE <= kind <= _WIZARD
+    return SLUDGE <= kind <= WIZARD
 
 
 def side(sight: Sight, way: int) -> tuple[float, ...]:
@@ -61,8 +60,8 @@ def side(sight: Sight, way: int) -> tuple[float, ...]:
         1.0 if spaces[0] & IS_WALL else 0.0,
         closeness(spaces, IS_ENEMY),
         closeness(spaces, IS_CAPTIVE),
-        1.0 if kind == _THICK_SLUDGE else 0.0,
-        1.0 if kind in (_ARCHER, _WIZARD) else 0.0,
+        1.0 if kind == THICK_SLUDGE else 0.0,
+        1.0 if kind in (ARCHER, WIZARD) else 0.0,
         closeness(spaces, IS_STAIRS),
         1.0 if sight.stairs == way else 0.0,
         1.0 if sight.nearest_ticking.direction == way else 0.0,
@@ -103,7 +102,7 @@ def is_useful(action: Action, way: int, sight: Sight) -> bool:
     if action is Action.ATTACK:
         return is_monster(first >> KIND_SHIFT)
     if action is Action.RESCUE:
-        return first >> KIND_SHIFT == _CAPTIVE
+        return first >> KIND_SHIFT == CAPTIVE
     if action is Action.BIND:
         return bool(first & IS_ENEMY)
     if action is Action.SHOOT:

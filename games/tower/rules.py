@@ -17,6 +17,7 @@ from aig.games.tower.events import (
     Ticked,
 )
 from aig.games.tower.floor import (
+    CAPTIVE,
     FULL_HEALTH,
     MAX_TURNS,
     NOBODY,
@@ -38,7 +39,6 @@ SHOT = 3
 BLAST, SIDE_BLAST = 8, 4
 RECOVERY = 2
 RESCUE_POINTS = 20
-CAPTIVE = Unit.CAPTIVE.value
 BEHIND = Direction.BACKWARD.value
 
 Events = ObservationTarget | None

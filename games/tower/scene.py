@@ -22,7 +22,7 @@ from aig.core.scene import (
 from aig.games.tower import report, scoring
 from aig.games.tower.figures import BOMB, FIGURES, GRAVE, ROPES, STAIRS, place
 from aig.games.tower.floor import NOWHERE, WALL, WARRIOR, WEST, Floor, Plan, can, position
-from aig.games.tower.layout import Layout, Placement
+from aig.games.tower.layout import FloorLayout, Placement
 from aig.games.tower.levels import Level
 from aig.games.tower.names import Action, Command, Direction, phrase
 from aig.games.tower.rules import blast_area, is_over
@@ -68,7 +68,7 @@ def _centre(square: int) -> Point:
     return x, -y
 
 
-def _backdrop(layout: Layout) -> list[Shape]:
+def _backdrop(layout: FloorLayout) -> list[Shape]:
     width, height = layout.width, layout.height
     walls = Rect((width - 1) / 2, (1 - height) / 2, width + 0.3, height + 0.3, MUTED, radius=0.1)
     tiles = [
@@ -129,7 +129,7 @@ def _blows(plan: Plan, floor: Floor) -> list[Shape]:
     return shapes
 
 
-def _blast(layout: Layout, plan: Plan, floor: Floor) -> list[Shape]:
+def _blast(layout: FloorLayout, plan: Plan, floor: Floor) -> list[Shape]:
     if floor.exploded:
         return [_star((x, -y), 0.5) for x in range(layout.width) for y in range(layout.height)]
     if floor.action != Action.DETONATE.value or not can(plan.abilities, Action.DETONATE):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from aig.games.tower.floor import WARRIOR, Floor, Plan, distance
-from aig.games.tower.rules import CAPTIVE, RESCUE_POINTS
+from aig.games.tower.floor import CAPTIVE, WARRIOR, Floor, Plan, distance
+from aig.games.tower.rules import RESCUE_POINTS
 
 PASS_CREDIT = 200.0
 """Twice the most that partial credit comes to, so that passing a level outweighs polishing one."""

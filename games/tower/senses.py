@@ -6,6 +6,7 @@ A locked sense is never consulted, so nothing in a sight depends on it.
 from typing import NamedTuple
 
 from aig.games.tower.floor import (
+    CAPTIVE,
     NOBODY,
     NOWHERE,
     WALL,
@@ -19,7 +20,6 @@ from aig.games.tower.floor import (
     stride,
 )
 from aig.games.tower.names import Sense
-from aig.games.tower.rules import CAPTIVE
 
 UNKNOWN = 0
 IS_WALL, IS_EMPTY, IS_STAIRS, IS_CAPTIVE, IS_ENEMY, IS_TICKING = (1 << bit for bit in range(6))
@@ -39,7 +39,7 @@ class Sound(NamedTuple):
 
 
 SILENCE = Sound(UNKNOWN, NOWHERE, UNKNOWN)
-_DARK = (UNKNOWN, UNKNOWN, UNKNOWN)
+DARK = (UNKNOWN, UNKNOWN, UNKNOWN)
 
 
 class Habit(NamedTuple):
@@ -83,9 +83,7 @@ def observe(plan: Plan, floor: Floor, seat: int) -> Sight:
     feel = (UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN)
     if can(abilities, Sense.FEEL):
         feel = (ahead[0], right[0], behind[0], left[0])
-    look = (
-        (ahead, right, behind, left) if can(abilities, Sense.LOOK) else (_DARK, _DARK, _DARK, _DARK)
-    )
+    look = (ahead, right, behind, left) if can(abilities, Sense.LOOK) else (DARK, DARK, DARK, DARK)
     ticking, captive, monster = nearest_sounds(plan, floor)
     last = Habit(floor.action, floor.direction, floor.repeats)
     return Sight(abilities, health, hurt, feel, look, stairs, ticking, captive, monster, last, ())

@@ -7,28 +7,24 @@ from collections.abc import Sequence
 
 from aig.core.learning import Architecture, Encoding
 from aig.games.tower.classic import wounds
-from aig.games.tower.floor import NOWHERE, RANGE, TRAITS, can
+from aig.games.tower.floor import ARCHER, CAPTIVE, NOWHERE, RANGE, THICK_SLUDGE, TRAITS, WIZARD, can
 from aig.games.tower.names import Action, Command, Direction, Sense, Unit
 from aig.games.tower.rich import closeness, first_kind, is_monster, line, streak
 from aig.games.tower.senses import (
+    DARK,
     IS_ENEMY,
     IS_STAIRS,
     IS_TICKING,
     IS_WALL,
     KIND_SHIFT,
-    UNKNOWN,
     Line,
     Sight,
 )
 from aig.games.tower.tactics import (
     ACTIONS,
-    ARCHER,
     BACKWARD,
-    CAPTIVE,
     FORWARD,
-    THICK_SLUDGE,
     WAYS,
-    WIZARD,
     Tactics,
     aim_all,
     first_known,
@@ -36,7 +32,6 @@ from aig.games.tower.tactics import (
 )
 
 _DIRECTIONS = tuple(Direction)
-_UNSEEN = (UNKNOWN, UNKNOWN, UNKNOWN)
 _HEALTH = tuple(TRAITS[unit].health for unit in Unit)
 _BLOW, _WOUND = TRAITS[Unit.WARRIOR].power, TRAITS[Unit.SLUDGE].power
 
@@ -46,7 +41,7 @@ def flag(is_so: object) -> float:
 
 
 def along(sight: Sight, way: int) -> Line:
-    return _UNSEEN if way == NOWHERE else line(sight, way)
+    return DARK if way == NOWHERE else line(sight, way)
 
 
 def own_state(sight: Sight) -> tuple[float, ...]:

@@ -5,8 +5,8 @@ A tactic is an action with a fixed way of aiming it. Which one to use is left to
 
 from typing import NamedTuple
 
-from aig.games.tower.floor import FULL_HEALTH, NOWHERE, can
-from aig.games.tower.names import Action, Direction, Unit
+from aig.games.tower.floor import CAPTIVE, FULL_HEALTH, NOWHERE, can
+from aig.games.tower.names import Action, Direction
 from aig.games.tower.rich import first_kind, is_monster, line
 from aig.games.tower.senses import (
     IS_EMPTY,
@@ -19,7 +19,6 @@ from aig.games.tower.senses import (
 )
 
 FORWARD, RIGHT, BACKWARD, LEFT = (way.value for way in Direction)
-SLUDGE, THICK_SLUDGE, ARCHER, WIZARD, CAPTIVE = (unit.value for unit in tuple(Unit)[1:])
 WAYS = (FORWARD, LEFT, RIGHT, BACKWARD)
 """Among equals, the first of these is taken."""
 _PEACEFUL = (Action.NOTHING.value, Action.WALK.value, Action.RESCUE.value)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from aig import AigError, Game, scene
+from aig.games import car, pong, tower
 from tests.core.toys import Tally
 
 
@@ -54,3 +55,17 @@ def test_the_default_scene_spells_out_the_sketch():
 def test_there_is_a_colour_for_every_seat():
     assert scene.seat_colour(0) != scene.seat_colour(1)
     assert scene.seat_colour(500).startswith("#")
+
+
+@pytest.mark.parametrize(
+    ("game", "command", "words"),
+    [
+        (pong.Pong(), pong.Command.GO_UP, "go up"),
+        (car.Car(), car.Command(0.25, -1.0), "turn +0.25, engine -1.00"),
+        (tower.Tower(), tower.Command(tower.Action.WALK, tower.Direction.LEFT), "walk left"),
+        (tower.Tower(), tower.Command(tower.Action.REST), "rest"),
+        (pong.Pong(), (2, 1), "(2, 1)"),
+    ],
+)
+def test_a_command_in_words(game, command, words):
+    assert game.command_words(command) == words

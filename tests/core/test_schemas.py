@@ -3,7 +3,7 @@ from typing import Annotated, Any, NotRequired, TypedDict
 import pytest
 
 from aig import AigError
-from aig.core.schemas import between, conform, parts
+from aig.core.schemas import between, conform, positional
 
 
 class Spot(TypedDict):
@@ -13,7 +13,7 @@ class Spot(TypedDict):
 
 class Map(TypedDict):
     name: str | None
-    spots: list[Annotated[Spot, parts("x", "y"), "spot {number}"]]
+    spots: list[Annotated[Spot, positional("x", "y"), "spot {number}"]]
     rows: NotRequired[list[list[int]]]
     notes: NotRequired[dict[str, Any]]
     wraps: NotRequired[bool]

@@ -8,7 +8,7 @@ from aig.core.game import overrides
 from aig.core.replays.commands import squeeze
 from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Output, Replay
-from aig.core.replays.words import TURN_SECONDS, command_words, frame_seconds
+from aig.core.replays.words import TURN_SECONDS, frame_seconds
 from aig.core.text import printable
 from aig.tournaments.report.reel import Reel
 
@@ -107,7 +107,7 @@ class _Pane:
     def _changes_of_command(self, seat: int) -> list[tuple[int, str]]:
         commands = [frame[seat] for frame in self._replay.commands]
         return [
-            (frame, printable(command_words(command)))
+            (frame, "" if command is None else printable(self._replay.game.command_words(command)))
             for frame, command in enumerate(commands)
             if frame == 0 or command != commands[frame - 1]
         ]

@@ -18,7 +18,7 @@ from aig.core.game import AnyGame
 from aig.core.replays.commands import pack_commands, squeeze, unpack_commands, unsqueeze
 from aig.core.replays.recording import Output, Replay
 from aig.core.result import Fault, FaultKind, MatchResult, PlayerResult, describe
-from aig.core.schemas import conform, parts, require
+from aig.core.schemas import conform, expect, positional
 from aig.core.sides import teams_of
 
 VERSION = 1
@@ -28,18 +28,18 @@ MAX_MATCHES = 100_000
 def _number(value: Any) -> Any:
     """A game's score may be infinite, and its ranking key may hold True and False."""
     fits = isinstance(value, float) or (isinstance(value, int) and abs(value) < 1e300)
-    return require(fits, "a number", value)
+    return expect(fits, "a number", value)
 
 
 def _from_base_64(text: Any) -> Any:
     try:
         return base64.b64decode(text, validate=True)
     except (TypeError, ValueError):
-        return require(False, "text in base 64", text)
+        return expect(False, "text in base 64", text)
 
 
 class _Fault(TypedDict):
-    kind: Annotated[Any, lambda kind: require(kind in list(FaultKind), "a kind of fault", kind)]
+    kind: Annotated[Any, lambda kind: expect(kind in list(FaultKind), "a kind of fault", kind)]
     message: str
     frame: int
     traceback: str
@@ -77,11 +77,11 @@ class _State(TypedDict):
 class _File(TypedDict):
     game: str
     rules_version: int
-    matches: Annotated[list[Any], lambda matches: require(matches != [], "one or more", matches)]
+    matches: Annotated[list[Any], lambda matches: expect(matches != [], "one or more", matches)]
 
 
-_Outputs = list[Annotated[_Output, parts("frame", "seat", "text")]]
-_States = list[Annotated[_State, parts("frame", "state")]]
+_Outputs = list[Annotated[_Output, positional("frame", "seat", "text")]]
+_States = list[Annotated[_State, positional("frame", "state")]]
 
 
 def save_replays(replays: Sequence[Replay], path: StrPath) -> None:

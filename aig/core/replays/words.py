@@ -1,8 +1,5 @@
 """How a match is put to people, in the window, GIFs and the report alike."""
 
-import enum
-from typing import Any
-
 from aig.core.game import AnyGame, Game, overrides
 from aig.core.result import MatchResult
 
@@ -14,19 +11,6 @@ def frame_seconds(game: AnyGame) -> float:
     """How long to show a frame. A game of turns that never set its `dt` would flash past."""
     takes_turns = overrides(type(game), "acting_seats")
     return 0.5 if takes_turns and game.dt == Game.dt else game.dt
-
-
-def command_words(command: Any) -> str:
-    if command is None:
-        return ""
-    if isinstance(command, enum.Enum):
-        return command.name.lower().replace("_", " ")
-    if isinstance(command, tuple) and all(isinstance(each, enum.Enum) for each in command):
-        # A part that the command's own repr leaves out, as a direction to rest in, is moot.
-        return " ".join(command_words(each) for each in command if each.name in repr(command))
-    if hasattr(command, "_fields") and all(isinstance(each, float) for each in command):
-        return ", ".join(f"{name} {each:+.2f}" for name, each in command._asdict().items())
-    return str(command)
 
 
 def score_words(score: float) -> str:

@@ -12,17 +12,17 @@ from aig.downloads.hand_in import HandIn
 from aig.downloads.layouts import blackboard, canvas, gradescope, moodle
 
 
-class Layout(Protocol):
+class DownloadLayout(Protocol):
     def recognises(self, path: Path) -> bool: ...
 
     def hand_ins(self, paths: list[Path]) -> Iterable[HandIn]: ...
 
 
 # Canvas comes last, since its pattern also fits a file of another system with numbers in its name.
-_LAYOUTS: tuple[Layout, ...] = gradescope, moodle, blackboard, canvas
+_LAYOUTS: tuple[DownloadLayout, ...] = gradescope, moodle, blackboard, canvas
 
 
-def layout_of(paths: list[Path]) -> Layout | None:
+def layout_of(paths: list[Path]) -> DownloadLayout | None:
     """The system that named at least half of these files and folders, if any did."""
     fitting = (it for it in _LAYOUTS if 2 * sum(map(it.recognises, paths)) >= max(len(paths), 1))
     return next(fitting, None)

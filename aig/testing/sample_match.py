@@ -18,7 +18,7 @@ STYLES = ("random", "random", "idle", "random", "stubborn", "random")
 
 
 @attrs.frozen
-class Trial:
+class SampleMatch:
     game: AnyGame
     seed: int
     seats: int
