@@ -7,6 +7,7 @@ Each lane gets what `Brain` computes, in the same order: nothing is fused or reo
 
 import ctypes
 import functools
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from numba.core.registry import cpu_target
 from aig.agents.neural.activations import softsign, tanh
 from aig.agents.neural.compiled import vectors
 from aig.agents.neural.compiled.layout import LANES
-from aig.agents.neural.compiled.vectors import Vector
+from aig.agents.neural.compiled.vectors import Vectors
 
 _GROUP = 8
 """So many neurons are summed together, which leaves enough registers for their weights."""
@@ -89,24 +90,27 @@ def _library(layer: Dense) -> Any:
 def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) -> None:
     """Compute `count` neurons from `first` on, in one `part` of the lanes."""
     weights, senders, outputs = builder.function.args
-
-    def read(place: Any) -> Vector:
-        return Vector(builder, builder.load(place, align=8))
-
-    def weight(neuron: Any, sender: Any) -> Vector:
-        row = builder.add(builder.mul(neuron, _INDEX(layer.senders + layer.bias)), sender)
-        return read(builder.gep(weights, [row, part]))
-
     neurons = [builder.add(first, _INDEX(offset)) for offset in range(count)]
     totals = [cgutils.alloca_once_value(builder, vectors.constant(0.0)) for _ in neurons]
+
+    def read(places: Iterable[Any]) -> Vectors:
+        return Vectors(builder, [builder.load(place, align=8) for place in places])
+
+    def write(places: Iterable[Any], numbers: Vectors) -> None:
+        for place, value in zip(places, numbers.values, strict=True):
+            builder.store(value, place, align=8)
+
+    def weights_from(sender: Any) -> Vectors:
+        fan_in = _INDEX(layer.senders + layer.bias)
+        rows = (builder.add(builder.mul(neuron, fan_in), sender) for neuron in neurons)
+        return read(builder.gep(weights, [row, part]) for row in rows)
+
     with cgutils.for_range(builder, _INDEX(layer.senders)) as sender:
-        value = read(builder.gep(senders, [sender.index, part]))
-        for neuron, total in zip(neurons, totals, strict=True):
-            builder.store((read(total) + weight(neuron, sender.index) * value).value, total)
-    for neuron, total in zip(neurons, totals, strict=True):
-        result: Any = read(total)
-        if layer.bias:
-            result += weight(neuron, _INDEX(layer.senders))
-        if layer.activation:
-            result = layer.activation(result)
-        builder.store(result.value, builder.gep(outputs, [neuron, part]), align=8)
+        value = read([builder.gep(senders, [sender.index, part])] * count)
+        write(totals, read(totals) + weights_from(sender.index) * value)
+    result: Any = read(totals)
+    if layer.bias:
+        result += weights_from(_INDEX(layer.senders))
+    if layer.activation:
+        result = layer.activation(result)
+    write((builder.gep(outputs, [neuron, part]) for neuron in neurons), result)

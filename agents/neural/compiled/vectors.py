@@ -1,6 +1,8 @@
 """Arithmetic on several lanes at once, written as Python's operators."""
 
+import functools
 import struct
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import binding, ir
@@ -16,23 +18,21 @@ def constant(number: float) -> Any:
 
 
 def _operator(instruction: str, *symbol: str, swapped: bool = False) -> Any:
-    def method(self: "Vector", other: Any) -> "Vector":
-        pair = self.value, _instruction(other)
-        write = getattr(self.builder, instruction)
-        return Vector(self.builder, write(*symbol, *(pair[::-1] if swapped else pair)))
+    def method(self: "Vectors", other: Any) -> "Vectors":
+        write = functools.partial(getattr(self.builder, instruction), *symbol)
+        return self.each(write, *((other, self) if swapped else (self, other)))
 
     return method
 
 
-def _instruction(number: Any) -> Any:
-    return number.value if isinstance(number, Vector) else constant(number)
+class Vectors:
+    """Several neurons' numbers, each in several lanes. Arithmetic on them writes instructions.
 
+    Each step is written for all the neurons before the next, so the processor can overlap them.
+    """
 
-class Vector:
-    """A number in each of several lanes. Arithmetic on it writes the instructions for that."""
-
-    def __init__(self, builder: Any, value: Any) -> None:
-        self.builder, self.value = builder, value
+    def __init__(self, builder: Any, values: Sequence[Any]) -> None:
+        self.builder, self.values = builder, values
 
     __add__ = __radd__ = _operator("fadd")
     __mul__ = __rmul__ = _operator("fmul")
@@ -40,30 +40,38 @@ class Vector:
     __truediv__ = _operator("fdiv")
     __lt__, __gt__ = _operator("fcmp_ordered", "<"), _operator("fcmp_ordered", ">")
 
-    def __neg__(self) -> "Vector":
-        return Vector(self.builder, self.builder.fneg(self.value))
+    def each(self, write: Callable[..., Any], *operands: Any) -> "Vectors":
+        """Write an instruction for each neuron. An operand is `Vectors`, or a plain number."""
+        columns = (
+            it.values if isinstance(it, Vectors) else [constant(it)] * len(self.values)
+            for it in operands
+        )
+        return Vectors(self.builder, list(map(write, *columns)))
 
-    def __abs__(self) -> "Vector":
+    def __neg__(self) -> "Vectors":
+        return self.each(self.builder.fneg, self)
+
+    def __abs__(self) -> "Vectors":
         return self.apply("fabs")
 
-    def apply(self, name: str, *others: Any) -> "Vector":
+    def apply(self, name: str, *others: Any) -> "Vectors":
         """One of LLVM's exact functions."""
         kind = ir.FunctionType(VECTOR, [VECTOR] * (1 + len(others)))
         full_name = f"llvm.{name}.v{WIDTH}f64"
         function = cgutils.get_or_insert_function(self.builder.module, kind, full_name)
-        arguments = [self.value, *map(_instruction, others)]
-        return Vector(self.builder, self.builder.call(function, arguments))
+        return self.each(lambda *given: self.builder.call(function, given), self, *others)
 
-    def choose(self, this: Any, that: Any) -> "Vector":
+    def choose(self, this: Any, that: Any) -> "Vectors":
         """For a comparison: `this` in the lanes where it holds, and `that` in the others."""
-        chosen = self.builder.select(self.value, _instruction(this), _instruction(that))
-        return Vector(self.builder, chosen)
+        return self.each(self.builder.select, self, this, that)
 
-    def as_exponent(self) -> "Vector":
+    def as_exponent(self) -> "Vectors":
         """2 to the power of a whole number."""
-        bits = self.builder.bitcast((self + (2.0**52 + 1023)).value, _WHOLES)
-        shifted = self.builder.shl(bits, ir.Constant(_WHOLES, [52] * WIDTH))
-        return Vector(self.builder, self.builder.bitcast(shifted, VECTOR))
+        cast, places = self.builder.bitcast, ir.Constant(_WHOLES, [52] * WIDTH)
+        biased = self + (2.0**52 + 1023)
+        return self.each(
+            lambda it: cast(self.builder.shl(cast(it, _WHOLES), places), VECTOR), biased
+        )
 
 
 def _float(bits: str) -> float:
@@ -86,22 +94,22 @@ _Q1, _Q2, _Q3, _Q4, _Q5 = map(
 )
 
 
-def tanh(x: Vector, fused: bool) -> Vector:
+def tanh(x: Vectors, fused: bool) -> Vectors:
     """By fdlibm's method, rounding at each step as the GNU C library does, but without branches.
 
     Some builds of that library round a product and a sum once, `fused`, and others twice.
     """
     size = (abs(x) > 22.0).choose(22.0, abs(x))
-    is_small: Vector = size < 1.0
+    is_small: Vectors = size < 1.0
     grown = _expm1(size * is_small.choose(-2.0, 2.0), fused)
-    share: Vector = is_small.choose(-grown, 2.0) / (grown + 2.0)
+    share: Vectors = is_small.choose(-grown, 2.0) / (grown + 2.0)
     return is_small.choose(share, 1.0 - share).apply("copysign", x)
 
 
-def _expm1(x: Vector, fused: bool) -> Vector:
+def _expm1(x: Vectors, fused: bool) -> Vectors:
     """exp(x) - 1 = 2**k * exp(r) - 1 with a small r, for x from -2 to 0 and from 2 to 44."""
 
-    def times_plus(a: Vector, b: Any, c: Any) -> Any:
+    def times_plus(a: Vectors, b: Any, c: Any) -> Any:
         return a.apply("fma", b, c) if fused else a * b + c
 
     k = times_plus(x, _PER_LN2, (x < 0.0).choose(-0.5, 0.5)).apply("trunc")
@@ -124,5 +132,5 @@ def _expm1(x: Vector, fused: bool) -> Vector:
     middling = (k < 20.0).choose(1.0 - tail - (error - r), r - (error + tail) + 1.0) * scale
     far = (1.0 - (error - r)) * scale - 1.0
     negative = (k < -1.0).choose(far, (k < 0.0).choose(0.5 * (r - error) - 0.5, near_zero))
-    is_positive: Vector = k > 0.0
+    is_positive: Vectors = k > 0.0
     return is_positive.choose((k > 56.0).choose(far, middling), negative)
