@@ -1,7 +1,7 @@
 """Bradley-Terry ratings on the Elo scale, fitted to all results at once, with their intervals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -28,6 +28,12 @@ _LONGEST_SWEEP = 10
 forfeits would sink with every round, and lift everyone else's rating with it."""
 _TETHER = 1e-3
 """A faint pull to the average, which places entrants that no result connects."""
+_STRETCH = 0.3
+"""With this weight for a league's `_stretch`, the intervals of simulated leagues cover 95%."""
+_LARGE_FIELD = 300
+"""With more entrants than this, sparse matrices save more time than importing scipy takes."""
+_BLOCK = 128
+"""So many entrants' variances are worked out at once, which bounds the memory that it takes."""
 
 
 class Comparisons(NamedTuple):
@@ -50,13 +56,18 @@ class Comparisons(NamedTuple):
         """Of the first."""
         return (1.0 + np.sign(self.first_place - self.second_place)) / 2
 
+    def reversed(self) -> "Comparisons":
+        """The same, as the second of each pair sees them."""
+        places = self.second_place, self.first_place
+        return Comparisons(self.round, self.second, self.first, *places, self.weight)
+
 
 class Evidence:
     """Finishing orders among entrants that are numbered from 0."""
 
-    def __init__(self, size: int, repeats: int = 1) -> None:
+    def __init__(self, size: int, repeats: int = 1, is_league: bool = False) -> None:
         """`repeats` is the number of rounds, where the same entrants meet in each."""
-        self.size, self.repeats = size, repeats
+        self.size, self.repeats, self.is_league = size, repeats, is_league
         self._rankings: list[tuple[Numbers, Numbers, Numbers, float]] = []
 
     def add(
@@ -82,6 +93,25 @@ class Evidence:
             share = weight * 3 / (size + 1)
             yield Comparisons(round[are_two], first, second, first_place, second_place, share)
 
+    def by_pair(
+        self, amounts: Callable[[Comparisons], Sequence[Any]], kinds: int
+    ) -> tuple[Numbers, Numbers, Array]:
+        """Each entrant with each rival that it has met, and the sums of some `kinds` of amount.
+
+        `amounts` gives an array of each kind, for the first of each comparison.
+        """
+        have_met = np.zeros((self.size, self.size), bool)  # quicker than sorting, and 4 MB at most
+        for each in self.comparisons():
+            have_met[each.first, each.second] = have_met[each.second, each.first] = True
+        pairs = np.flatnonzero(have_met)
+        sums = np.zeros((kinds, len(pairs)))
+        for both in self.comparisons():
+            for each in (both, both.reversed()):
+                places = np.searchsorted(pairs, each.first * self.size + each.second)
+                for total, amount in zip(sums, amounts(each), strict=True):
+                    total += np.bincount(places, amount, len(pairs))
+        return pairs // self.size, pairs % self.size, sums
+
     @property
     def rounds(self) -> Numbers:
         return np.unique(np.concatenate([[0], *(each[0] for each in self._rankings)]))
@@ -102,15 +132,11 @@ class _Model:
     @classmethod
     def of(cls, evidence: Evidence) -> "_Model":
         size = evidence.size
-        counts, points = np.zeros((2, size, size))
-        for each in evidence.comparisons():
-            np.add.at(counts, (each.first, each.second), each.weights)
-            np.add.at(points, (each.first, each.second), each.weights * each.points)
-        counts, points = counts + counts.T, points + (counts - points).T
-        first, second = np.nonzero(np.triu(counts))
-        opponents = np.count_nonzero(counts, axis=1)
+        first, second, sums = evidence.by_pair(lambda it: (it.weights, it.weights * it.points), 2)
+        kept = (first < second) & (sums[0] > 0)
+        first, second, (real, won) = first[kept], second[kept], sums[:, kept]
+        opponents = np.bincount(np.concatenate([first, second]), minlength=size)
         virtual = _VIRTUAL_DRAWS / np.maximum(opponents[first], opponents[second])
-        real, won = counts[first, second], points[first, second]
         least = virtual / 2 / (real * min(_LONGEST_SWEEP / evidence.repeats, 1) + virtual)
         shares = np.clip((won + virtual / 2) / (real + virtual), least, 1 - least)
         return cls(size, first, second, real + virtual, shares * (real + virtual), virtual)
@@ -123,14 +149,24 @@ class _Model:
         fit = self.points @ lead - self.counts @ np.logaddexp(0, lead)
         return float(fit - _TETHER * strengths @ strengths / 2)
 
-    def laplacian(self, weights: Array) -> Array:
-        """The covariance of the entrants' points, if each pair's have these variances."""
+    def laplacian(self, weights: Array) -> Any:
+        """The covariance of the entrants' points, if each pair's have these variances.
+
+        In a large field it is a sparse matrix, since most pairs of a league never meet.
+        """
+        ends, everyone = np.concatenate([self.first, self.second]), np.arange(self.size)
+        diagonal = _TETHER + np.bincount(ends, np.tile(weights, 2), self.size)
+        values = np.concatenate([-weights, -weights, diagonal])
+        places = np.append(ends, everyone), np.concatenate([self.second, self.first, everyone])
+        if self.size > _LARGE_FIELD:
+            from scipy import sparse
+
+            return sparse.csr_array((values, places))
         matrix = np.zeros((self.size, self.size))
-        matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
-        np.fill_diagonal(matrix, _TETHER - matrix.sum(axis=1))
+        matrix[places] = values
         return matrix
 
-    def curvature(self, strengths: Array) -> Array:
+    def curvature(self, strengths: Array) -> Any:
         chances = self.chances(strengths)
         return self.laplacian(self.counts * chances * (1 - chances))
 
@@ -140,7 +176,7 @@ class _Model:
         for _ in range(100):
             surprises = self.points - self.counts * self.chances(strengths)
             slope = _net(self.first, self.second, surprises, self.size) - _TETHER * strengths
-            step = np.linalg.solve(self.curvature(strengths), slope)
+            step = _solve(self.curvature(strengths), slope)
             now = self.log_likelihood(strengths)
             while abs(step).max() > 1e-6 and self.log_likelihood(strengths + step) < now:
                 step /= 2
@@ -151,6 +187,30 @@ class _Model:
 
 
 @attrs.frozen
+class _Covariance:
+    """Of the strengths, as the three parts that `rate` describes. It is never built whole."""
+
+    inverse: Array
+    """How each strength moves with each entrant's points."""
+    shifts: Array
+    """How far each round has moved each strength."""
+    rounds: Numbers
+    upsets: Any
+    """The covariance of the points that the virtual draws stand for."""
+
+    def of_gaps(self, entrants: Any, origin: int | None) -> Any:
+        """The variances of some entrants' leads over an `origin`, or else over the average."""
+        inverse, rounds = self.inverse, self.rounds
+        moves, shifts = inverse[entrants], self.shifts[:, entrants]
+        tosses = inverse.diagonal()[entrants] / rounds[entrants] ** 2
+        if origin is not None:
+            moves, shifts = moves - inverse[origin], shifts - self.shifts[:, [origin]]
+            shared = inverse[origin, entrants] / rounds[entrants] / rounds[origin]
+            tosses = tosses + inverse[origin, origin] / rounds[origin] ** 2 - 2 * shared
+        return (shifts**2).sum(axis=0) + tosses + (moves.T * (self.upsets @ moves.T)).sum(axis=0)
+
+
+@attrs.frozen
 class Ratings:
     """Ratings, with the margins of their 95% intervals."""
 
@@ -158,8 +218,7 @@ class Ratings:
     margins: Array
     _model: _Model
     _best_fit: float
-    _inverse: Array
-    _covariance: Array
+    _covariance: _Covariance
 
     def differ(self, first: int, second: int) -> bool:
         """Whether the results tell two entrants apart, at the 95% level.
@@ -168,9 +227,9 @@ class Ratings:
         error would find a clean sweep less convincing than a close match.
         """
         strengths = (self.ratings - self.ratings.mean()) / ELO
-        direction = self._inverse[first] - self._inverse[second]
-        spread = self._covariance[first] - self._covariance[second]
-        expected, seen = direction[first] - direction[second], spread[first] - spread[second]
+        direction = self._covariance.inverse[first] - self._covariance.inverse[second]
+        expected = direction[first] - direction[second]
+        (seen,) = self._covariance.of_gaps([first], second)
         gap = strengths[first] - strengths[second]
         # The fit cannot be worse by more than this, which settles most gaps in a large field.
         if gap**2 * math.exp(abs(gap)) < _Z**2 * seen:
@@ -191,25 +250,54 @@ def rate(evidence: Evidence, anchor: int | None = None) -> Ratings:
     the next. Everything that one seed decides is inside one round, so this holds however alike the
     entrants are. The second is the scatter of coin tosses. It is all that one round has to go by,
     and it fades as more are played. The third stands for the upsets that have not been seen.
+    In a league, the first part also allows for the `_stretch` of the scale.
     """
     model = _Model.of(evidence)
     strengths = model.fit()
-    inverse = np.linalg.inv(model.curvature(strengths))
+    inverse = _invert(model.curvature(strengths))
     inverse -= inverse.mean(axis=0)
     inverse -= inverse.mean(axis=1, keepdims=True)
     surprises, rounds = _surprises_by_round(evidence, strengths)
     rounds = np.maximum(rounds, 1)
     widening = _student(rounds + 1) / _Z * np.sqrt(rounds / np.maximum(rounds - 1, 1))
     shifts = surprises @ inverse * widening * (rounds > 1)
-    unseen = inverse @ model.laplacian(_VIRTUAL_VARIANCE * model.virtual) @ inverse
-    covariance = shifts.T @ shifts + inverse / np.outer(rounds, rounds) + unseen
-    best_fit, variances, origin = model.log_likelihood(strengths), np.diag(covariance), 0.0
-    if anchor is not None:
-        variances = variances + variances[anchor] - 2 * covariance[anchor]
-        origin = strengths[anchor]
+    if evidence.is_league:
+        shifts = np.vstack([shifts, _STRETCH * _stretch(strengths, inverse)])
+    upsets = model.laplacian(_VIRTUAL_VARIANCE * model.virtual)
+    covariance = _Covariance(inverse, shifts, rounds, upsets)
+    blocks = (slice(start, start + _BLOCK) for start in range(0, model.size, _BLOCK))
+    variances = np.concatenate([covariance.of_gaps(block, anchor) for block in blocks])
     margins = _Z * ELO * np.sqrt(np.maximum(variances, 0))
-    ratings = AVERAGE + ELO * (strengths - origin)
-    return Ratings(ratings, margins, model, best_fit, inverse, covariance)
+    ratings = AVERAGE + ELO * (strengths - (0.0 if anchor is None else strengths[anchor]))
+    return Ratings(ratings, margins, model, model.log_likelihood(strengths), covariance)
+
+
+def _stretch(strengths: Array, inverse: Array) -> Any:
+    """A measure of how much too far out each strength is, if rivals were chosen by results.
+
+    The lucky then meet each other, so with few matches each, the ratings spread out further than
+    the truth. This is how far they would move back under a prior with the field's own spread.
+    """
+    return inverse @ strengths / ((strengths**2 + inverse.diagonal()).mean() or 1)
+
+
+def _solve(matrix: Any, vector: Array) -> Any:
+    """For a sparse matrix the answer is close, which is enough for a step of Newton's method."""
+    if isinstance(matrix, np.ndarray):
+        return np.linalg.solve(matrix, vector)
+    from scipy import sparse
+    from scipy.sparse.linalg import cg
+
+    return cg(matrix, vector, atol=0, M=sparse.diags(1 / matrix.diagonal()))[0]
+
+
+def _invert(matrix: Any) -> Any:
+    """The inverse has a number for every pair, so a large one is worked out in place."""
+    if isinstance(matrix, np.ndarray):
+        return np.linalg.inv(matrix)
+    from scipy import linalg
+
+    return linalg.inv(matrix.toarray(order="F"), overwrite_a=True).T
 
 
 def _surprises_by_round(evidence: Evidence, strengths: Array) -> tuple[Array, Numbers]:

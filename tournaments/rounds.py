@@ -52,7 +52,8 @@ def evidence_of(
 ) -> Evidence:
     """`index` gives each entrant's place in the evidence, by its number."""
     rounds = len({each.fixture.round for each in outcomes})
-    evidence = Evidence(len(index), max(rounds, 1) if settings.format == "round robin" else 1)
+    repeats = max(rounds, 1) if settings.format == "round robin" else 1
+    evidence = Evidence(len(index), repeats, is_league=settings.format == "league")
     if settings.is_solo:
         heats: dict[tuple[int, str], list[Outcome]] = defaultdict(list)
         for each in outcomes:

@@ -14,7 +14,7 @@ import numpy as np
 
 from aig.core.result import Fault
 from aig.core.text import printable
-from aig.tournaments.ratings import Evidence, rate
+from aig.tournaments.ratings import Comparisons, rate
 from aig.tournaments.records import FORFEIT, EntrantRecord, Outcome
 from aig.tournaments.results import Results
 from aig.tournaments.rounds import evidence_of, fill_rounds
@@ -121,7 +121,10 @@ def tabulate(results: Results) -> Table:
     outcomes, times = fill_rounds(played, settings)
     evidence = evidence_of(outcomes, settings, index)
     anchor = names.index(settings.anchor) if settings.anchor in names else None
-    fit, tallies = rate(evidence, anchor), times * _tallies(evidence)
+    fit = rate(evidence, anchor)
+    rows, columns, counts = evidence.by_pair(_wins_draws_and_losses, len(Tally._fields))
+    tallies, records = times * counts.T.astype(np.int64), np.zeros((len(names), 3), np.int64)
+    np.add.at(records, rows, tallies)
     faults, twins = _faults(outcomes, results, index), identical_entrants(entrants)
     scores = _mean_scores(outcomes, results) if settings.is_solo else {}
     totals = [math.fsum(scores.get((it, at), 0.0) for at in settings.scenarios) for it in names]
@@ -137,7 +140,7 @@ def tabulate(results: Results) -> Table:
             ratings[it],
             round(float(fit.ratings[it] - fit.margins[it]), 1),
             round(float(fit.ratings[it] + fit.margins[it]), 1),
-            *Tally(*tallies[it].sum(axis=0).tolist()),
+            *Tally(*records[it].tolist()),
             forfeits=kinds.total(),
             total=totals[it] if settings.is_solo else None,
             too_close=below is not None and not fit.differ(it, below),
@@ -148,8 +151,7 @@ def tabulate(results: Results) -> Table:
             identical_to=twins.get(names[it], ()),
         )
 
-    rows, columns = np.nonzero(tallies.any(axis=2))
-    pairs = zip(rows.tolist(), columns.tolist(), tallies[rows, columns].tolist(), strict=True)
+    pairs = zip(rows.tolist(), columns.tolist(), tallies.tolist(), strict=True)
     return Table(
         len(played),
         list(map(standing, order, [*order[1:], None])),
@@ -174,15 +176,10 @@ def identical_entrants(entrants: Sequence[EntrantRecord]) -> dict[str, tuple[str
     }
 
 
-def _tallies(evidence: Evidence) -> Any:
-    """Wins, draws and losses by entrant and rival. If two forfeit, both have lost."""
-    tallies = np.zeros((evidence.size, evidence.size, 3), np.int64)
-    for each in evidence.comparisons():
-        first, second = (each.first, each.first_place), (each.second, each.second_place)
-        for (entrant, place), (rival, rivals_place) in ((first, second), (second, first)):
-            column = np.where(place == FORFEIT, 2, 1 - np.sign(place - rivals_place))
-            np.add.at(tallies, (entrant, rival, column), 1)
-    return tallies
+def _wins_draws_and_losses(each: Comparisons) -> list[Any]:
+    """Of the first. If two forfeit, both have lost."""
+    points = np.where(each.first_place == FORFEIT, 0, each.points)
+    return [points == 1, points == 0.5, points == 0]
 
 
 def _faults(

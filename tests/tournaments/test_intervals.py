@@ -53,6 +53,15 @@ def test_half_the_matches_rank_a_league_nearly_as_well():
     assert half <= 1.15 * whole and covered >= 0.9
 
 
+@pytest.mark.slow
+def test_a_league_with_few_matches_each_keeps_to_the_true_scale():
+    field, truth = intervals.rated_field(400, 400, seed=0)
+    table = intervals.play_rated(field, 1, seed=0, budget=8_000)
+    true, rated = zip(*((truth[it.name], it.rating) for it in table.standings), strict=True)
+    assert statistics.linear_regression(true, rated).slope < 1.1
+    assert intervals.covered(table, truth) >= 0.93
+
+
 def test_one_that_always_forfeits_does_not_sink_for_ever():
     field = intervals.Field([intervals.ODD, intervals.starter(0.7), intervals.faulty(1)])
     ten, many = (intervals.play(field, rounds, seed=0).standings[2].rating for rounds in (10, 80))

@@ -1,9 +1,11 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pytest
 
-from aig.tournaments.ratings import AVERAGE, ELO, Evidence, rate
+from aig.tournaments import ratings
+from aig.tournaments.ratings import AVERAGE, ELO, Evidence, rate, strengths_of
 from aig.tournaments.sequential import SequentialTest
 
 
@@ -69,6 +71,42 @@ def test_ratings_agree_with_choix():
     assert rate(evidence).ratings - AVERAGE == pytest.approx(
         ELO * choix.ilsr_pairwise(8, games), abs=1
     )
+
+
+def random_meetings(size, count):
+    rng, evidence = np.random.default_rng(0), Evidence(size)
+    strengths, pairs = rng.normal(0, 200, size), rng.integers(size, size=(count, 2))
+    wins = rng.random(count) < chance(strengths[pairs[:, 0]] - strengths[pairs[:, 1]])
+    evidence.add(np.arange(count) % 20, pairs, np.stack([wins, ~wins], axis=1))
+    return evidence
+
+
+@pytest.mark.parametrize("anchor", [None, 7])
+@pytest.mark.parametrize("meetings", [0, 3_000])
+def test_sparse_and_dense_matrices_give_the_same_ratings(monkeypatch, meetings, anchor):
+    evidence = random_meetings(350, meetings)
+    sparse = rate(evidence, anchor)
+    monkeypatch.setattr(ratings, "_LARGE_FIELD", 350)
+    dense = rate(evidence, anchor)
+    assert sparse.ratings == pytest.approx(dense.ratings, abs=0.01)
+    assert sparse.margins == pytest.approx(dense.margins, abs=0.01)
+    assert all(sparse.differ(0, it) == dense.differ(0, it) for it in range(1, 50))
+
+
+def test_a_large_field_needs_a_number_for_each_pair_only_once():
+    evidence, one_matrix = random_meetings(1_500, 6_000), 8 * 1_500**2
+    rate(random_meetings(350, 10))  # so that importing scipy is not counted
+
+    def peak(work):
+        tracemalloc.start()
+        try:
+            work(evidence)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(strengths_of) < 0.25 * one_matrix
+    assert peak(rate) < 1.5 * one_matrix
 
 
 @pytest.mark.parametrize("kind", ["independent", "alike", "drawish", "solo"])

@@ -23,9 +23,11 @@ _REMATCH_COST = 0.5
 """Each earlier meeting makes a rival as poor a choice as one that is this far off, in log odds."""
 _PRIOR, _INFORMATION = 0.25, 0.2
 """The precision of a newcomer's strength, and about what each match adds to it."""
-_LEAST_BLUR = 0.75
+_LEAST_BLUR, _MOST_BLUR = 0.75, 2.0
 """If only close neighbours met, whoever had been lucky would meet only others who had, and the
 ratings would spread out further than the truth. Matches across wider gaps hold the scale."""
+_WELL_KNOWN = 80
+"""A run that leaves each entrant with fewer matches than this needs more than the least blur."""
 
 Table = tuple[int, ...]
 """Entrants that play each other, by their places in the list of entrants."""
@@ -52,6 +54,8 @@ class League(StagedSchedule):
         self._index = {number: place for place, number in enumerate(entrants)}
         self._earlier, self._round = earlier, first_round
         self._matches_a_table = len(settings.sides) * len(settings.scenarios)
+        matches_each = (len(earlier) + budget) * len(settings.sides) / len(entrants)
+        self._blur = min(_LEAST_BLUR * max(_WELL_KNOWN / max(matches_each, 1), 1), _MOST_BLUR)
 
     def _plan(self) -> Iterator[Sequence[Fixture]]:
         left = self.total // self._matches_a_table
@@ -70,7 +74,7 @@ class League(StagedSchedule):
         fixtures: list[Fixture] = []
         while tables:
             rng = random.Random(derive_seed(self._settings.seed, "league", self._round))
-            if not (dealt := draw.round(rng, tables)):
+            if not (dealt := draw.round(rng, tables, self._blur)):
                 break
             fixtures += [fixture for table in dealt for fixture in self._fixtures(table)]
             tables -= len(dealt)
@@ -106,10 +110,10 @@ class _Draw:
             frozenset(index[number] for number in group) for group in _repeating(known)
         }
 
-    def round(self, rng: random.Random, most: int) -> list[Table]:
+    def round(self, rng: random.Random, most: int, blur: float) -> list[Table]:
         """Tables for those who have played least. There are none if no match would tell more."""
         blurred = [
-            rng.gauss(strength, math.sqrt(_LEAST_BLUR**2 + 1 / (_PRIOR + _INFORMATION * played)))
+            rng.gauss(strength, math.sqrt(blur**2 + 1 / (_PRIOR + _INFORMATION * played)))
             for strength, played in zip(self._strengths, self._played, strict=True)
         ]
         free = sorted((strength, place) for place, strength in enumerate(blurred))
