@@ -1,8 +1,6 @@
 """A field with its store and its workers: what every format plays its schedule in."""
 
 import contextlib
-import csv
-import io
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -23,7 +21,8 @@ from aig.tournaments.records import Run, TournamentSettings
 from aig.tournaments.referee import Referee
 from aig.tournaments.roster import enrol
 from aig.tournaments.schedules.schedule import Schedule
-from aig.tournaments.standings import Table, as_cell, tabulate
+from aig.tournaments.spreadsheets import as_cell, as_csv
+from aig.tournaments.standings import Table, tabulate
 from aig.tournaments.store import Store, open_store
 
 
@@ -98,9 +97,9 @@ def open_competition(
 
 
 def _history_csv(history: Sequence[Run]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["run", "time", "name", "rating"])
-    for number, run in enumerate(history, start=1):
-        writer.writerows([number, run.when, as_cell(it), run.ratings[it]] for it in run.ratings)
-    return "\ufeff" + text.getvalue()
+    rows = (
+        [number, run.when, as_cell(name), rating]
+        for number, run in enumerate(history, start=1)
+        for name, rating in run.ratings.items()
+    )
+    return as_csv([["run", "time", "name", "rating"], *rows])

@@ -1,7 +1,5 @@
 """A class's marks, for a program and for a spreadsheet."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -12,7 +10,8 @@ import attrs
 
 from aig.entrants.entrant import Entrant
 from aig.entrants.student import Student
-from aig.tournaments.standings import Standing, Table, as_cell
+from aig.tournaments.spreadsheets import as_cell, as_csv
+from aig.tournaments.standings import Standing, Table
 
 OK, NO_AGENT = "ok", "no agent"
 
@@ -52,7 +51,8 @@ class Grade:
     def facts(self, pass_mark: float) -> dict[str, str]:
         """What their own page says at the top."""
         passed = f"{self.passed} of {len(self.scores)}, with a pass mark of {100 * pass_mark:g}%"
-        return {"Status": self.status} | ({"Passed": passed} if self.scores else {})
+        status = self.status if self.status in (OK, NO_AGENT) else f"{self.status} fault"
+        return {"Status": status} | ({"Passed": passed} if self.scores else {})
 
     def to_json(self) -> dict[str, Any]:
         data = attrs.asdict(self) | {"page": str(self.page)}
@@ -75,13 +75,8 @@ class Grades:
         return {"students": [each.to_json() for each in self.students], **counts}
 
     def to_csv(self) -> str:
-        """For a spreadsheet, which needs the byte order mark to read accents."""
         rows = [self._cells(each) for each in self.students]
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-        return "\ufeff" + text.getvalue()
+        return as_csv([rows[0].keys(), *(row.values() for row in rows)])
 
     def _cells(self, grade: Grade) -> dict[str, object]:
         texts = {

@@ -36,10 +36,6 @@ def game_for(game: AnyGame, specs: Iterable[Spec]) -> AnyGame:
     return game if any(isinstance(it, type) for it in specs) else games.as_agents_import_it(game)
 
 
-def with_move_time(limits: Limits, move_time: float | None) -> Limits:
-    return limits if move_time is None else attrs.evolve(limits, move_time=move_time)
-
-
 def sandbox_by_default(sandbox: bool | None, limits: Limits, in_process: bool) -> bool | None:
     """For strangers' code: the sandbox is on unless it is declined, or the system has none."""
     if sandbox is not None or limits.sandbox or in_process:
@@ -62,7 +58,9 @@ def limits_for(
     """The limits that a command's keywords come to. An archive is taken for strangers' code."""
     if names_an_archive(specs):
         sandbox = sandbox_by_default(sandbox, limits, in_process)
-    return with_sandbox(with_move_time(limits, move_time), sandbox, allow_read, in_process)
+    if move_time is not None:
+        limits = attrs.evolve(limits, move_time=move_time)
+    return with_sandbox(limits, sandbox, allow_read, in_process)
 
 
 def settings_for(

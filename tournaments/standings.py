@@ -1,7 +1,5 @@
 """From a tournament's matches to its table."""
 
-import csv
-import io
 import math
 import pkgutil
 import statistics
@@ -13,11 +11,11 @@ import attrs
 import numpy as np
 
 from aig.core.result import Fault
-from aig.core.text import printable
 from aig.tournaments.ratings import Comparisons, rate
 from aig.tournaments.records import FORFEIT, EntrantRecord, Outcome
 from aig.tournaments.results import Results
 from aig.tournaments.rounds import evidence_of, fill_rounds
+from aig.tournaments.spreadsheets import as_cell, as_csv
 
 _COLUMNS = ("name", "rating", "low", "high", "wins", "draws", "losses", "forfeits")
 
@@ -91,25 +89,15 @@ class Table:
         return str(pkgutil.resolve_name("aig.tournaments.report:table_html")(self))
 
     def to_csv(self) -> str:
-        """For a spreadsheet, which needs the byte order mark to read accents."""
         is_solo = self.standings[0].total is not None
         columns = [*_COLUMNS, *["total"] * is_solo, "too_close", "rank", "source", "identical_to"]
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(columns)
+        rows = [columns]
         for standing in self.standings:
             texts = standing.name, standing.source, "; ".join(standing.identical_to)
             cells = zip(("name", "source", "identical_to"), map(as_cell, texts), strict=True)
             data = standing.to_json() | dict(cells)
-            writer.writerow([data[column] for column in columns])
-        return "\ufeff" + text.getvalue()
-
-
-def as_cell(name: str) -> str:
-    """A cell that a spreadsheet takes for neither a formula nor a number."""
-    name = printable(name)
-    start = name.lstrip()[:1]
-    return f"'{name}" if start in ("=", "+", "-", "@") or start.isdigit() else name
+            rows.append([data[column] for column in columns])
+        return as_csv(rows)
 
 
 def tabulate(results: Results) -> Table:

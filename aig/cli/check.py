@@ -27,7 +27,7 @@ def check(
         int | None,
         Option(metavar="N", help="Rounds to play.  [default: enough to find a rare slip]"),
     ] = None,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,

@@ -24,7 +24,7 @@ def duel(
     ] = 50.0,
     error: Annotated[float, Option(metavar="SHARE", help="The risk of a wrong verdict.")] = 0.05,
     rounds: Annotated[int, Option(metavar="N", help="Give up after this many rounds.")] = 1_000,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
     jobs: options.JobCount = None,

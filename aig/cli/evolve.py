@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from aig.cli.options import GameName, JobCount, Json, Out, Scheduler, Settings
+from aig.cli.options import GameName, GameOptions, JobCount, Json, Out, Scheduler
 from aig.cli.terminal import note, say, say_json, say_table
 from aig.core.errors import AigError
 from aig.core.replays.words import score_words
@@ -30,7 +30,7 @@ _LOG_SECONDS = 5.0
 def evolve(
     context: typer.Context,
     game_name: GameName,
-    options: Settings = None,
+    options: GameOptions = None,
     generations: Annotated[int | None, _flag("N", "Stop at this many generations in all.")] = None,
     seconds: Annotated[
         float | None, _flag("S", "Stop after this long. 60 without --generations.")

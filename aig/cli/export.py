@@ -3,17 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
+from aig.cli.options import GameFile, GenomeFile
 from aig.cli.terminal import say
 
 
 def export(
-    genome: Annotated[Path, Argument(metavar="GENOME", help="A genome file.")],
+    genome: GenomeFile,
     file: Annotated[Path, Argument(metavar="FILE", help="The .py or .onnx file to write.")],
-    game: Annotated[
-        str | None, Option("--game", metavar="FILE", help="The game's file, if it is your own.")
-    ] = None,
+    game: GameFile = None,
 ) -> None:
     """Write a genome as a Python agent or an ONNX model.
 

@@ -18,7 +18,6 @@ from aig.cli.terminal import (
     say_json,
     say_table,
 )
-from aig.cli.tournament import Anonymous
 from aig.core.text import plural, printable
 from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
@@ -39,11 +38,11 @@ def grade(
         float, Option(metavar="SHARE", help="The share of the points that passes a staff bot.")
     ] = 0.5,
     rounds: options.Rounds = 10,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
-    anonymous: Anonymous = None,
+    anonymous: options.Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,

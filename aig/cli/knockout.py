@@ -10,7 +10,6 @@ from typer import Argument, Option
 
 from aig.cli import options
 from aig.cli.terminal import note_folder, note_skipped, progress_bar, say, say_json, say_table
-from aig.cli.tournament import Anonymous
 from aig.core.game import AnyGame
 from aig.core.result import MatchResult
 from aig.core.text import printable
@@ -35,11 +34,11 @@ def knockout(
     top: Annotated[int | None, Option(metavar="N", help="Enter only the best N seeds.")] = None,
     rounds: Annotated[int, Option(metavar="N", help="The rounds in each tie.")] = 3,
     watch: Annotated[bool, Option("--watch", help="Show a match of each tie, in turn.")] = False,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
-    anonymous: Anonymous = None,
+    anonymous: options.Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument
 
-from aig.cli.options import Json, Settings
+from aig.cli.options import GameOptions, Json
 from aig.cli.terminal import note, say, say_json, say_table
 from aig.core.errors import AigError
 from aig.core.game import AnyGame, Listing
@@ -21,7 +21,7 @@ def list_(
     game_name: Annotated[
         str | None, Argument(metavar="[GAME]", help="A game's name, or its Python file.")
     ] = None,
-    settings: Settings = None,
+    settings: GameOptions = None,
     as_json: Json = False,
 ) -> None:
     """List the games, or one game's options, agents, levels and tracks."""

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from aig.cli.options import GameFile, GenomeFile
+
 
 def network(
-    genome: Annotated[Path, Argument(metavar="GENOME", help="A genome file.")],
+    genome: GenomeFile,
     picture: Annotated[Path, Argument(metavar="FILE", help="The picture to write, such as a PNG.")],
-    game: Annotated[
-        str | None, Option("--game", metavar="FILE", help="The game's file, if it is your own.")
-    ] = None,
+    game: GameFile = None,
     width: Annotated[int, Option("--width", metavar="PIXELS", help="The picture's width.")] = 1200,
 ) -> None:
     """Draw a genome's network.

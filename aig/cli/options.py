@@ -8,7 +8,7 @@ from typer import Argument, Option
 GameName = Annotated[
     str, Argument(metavar="GAME", help="A game's name, or the Python file that holds it.")
 ]
-Settings = Annotated[
+GameOptions = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Set an option of the game. May be repeated."),
 ]
@@ -69,3 +69,15 @@ InProcess = Annotated[
     bool,
     Option("--in-process", help="Run agents in this process, without limits, to use breakpoints."),
 ]
+Anonymous = Annotated[
+    bool | None,
+    Option(
+        "--anonymous/--no-anonymous",
+        help="Leave names, code and output out of the report. The folder remembers this.",
+        show_default=False,
+    ),
+]
+GameFile = Annotated[
+    str | None, Option("--game", metavar="FILE", help="The game's file, if it is your own.")
+]
+GenomeFile = Annotated[Path, Argument(metavar="GENOME", help="A genome file.")]

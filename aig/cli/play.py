@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from aig.cli import options
-from aig.cli.options import GameName, Json, Seed, Settings
+from aig.cli.options import GameName, GameOptions, Json, Seed
 from aig.cli.terminal import fault_text, note, say, say_json, scores_text
 from aig.core.events import Event, GameOver, Observer
 from aig.core.game import AnyGame
@@ -29,7 +29,7 @@ def play(
         list[str],
         Argument(metavar="ENTRANT...", help="Names, files or folders. An empty seat is filled."),
     ],
-    settings: Settings = None,
+    settings: GameOptions = None,
     seats: options.Seats = None,
     seed: Seed = 0,
     watch: Annotated[bool, Option("--watch", help="Show it in a window.")] = False,
@@ -52,7 +52,7 @@ def play(
     Agents run in this process and without limits, so prints appear at once and breakpoints work.
     Given any limit, --sandbox or an archive, they run as in a tournament.
     """
-    from aig.cli.audience import Audience
+    from aig.cli.spectators import Spectators
     from aig.downloads import names_an_archive, unpacking_space
     from aig.entrants.finding import fill_seats, find_entrants
     from aig.entrants.match import Match
@@ -85,12 +85,12 @@ def play(
             game = load_game(game_name, settings or [])
             entrants = fill_seats(game, find_entrants(game, specs, limits=enforced), seats)
         has_person = any(each.interactive for each in entrants)
-        audience = stack.enter_context(Audience(watch or has_person, record))
+        spectators = stack.enter_context(Spectators(watch or has_person, record))
         for scenario in game.scenarios():
             with chatter, Match(scenario, entrants, seed, limits, in_process) as match:
                 if narrate:
                     match.system.attach(_Narrator(scenario))
-                result = audience.follow(match)
+                result = spectators.follow(match)
                 if enforced:
                     _show_output(match)
             _report(scenario, result, as_json)

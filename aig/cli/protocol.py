@@ -15,7 +15,7 @@ from aig.core.text import plural
 def protocol(
     game_name: options.GameName,
     decisions: Annotated[int, Option(metavar="N", help="How many decisions to show.")] = 3,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
 ) -> None:

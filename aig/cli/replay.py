@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import attrs
 from typer import Argument, Exit, Option
 
-from aig.cli.options import Json
+from aig.cli.options import GameFile, Json
 from aig.cli.terminal import note, say, say_json, say_table, scores_text
 from aig.core.errors import AigError, unknown
 from aig.core.game import AnyGame
@@ -60,7 +60,7 @@ def replay(
     speed: Annotated[float, _flag("X", "How much faster than life the GIF runs.")] = 1,
     start: Annotated[int, _flag("FRAME", "Where the GIF starts.")] = 0,
     stop: Annotated[int | None, _flag("FRAME", "Where the GIF stops.")] = None,
-    game: Annotated[str | None, _flag("FILE", "The game's file, if it is your own.")] = None,
+    game: GameFile = None,
     as_json: Json = False,
 ) -> None:
     """Show a recorded match in a window, check it, or draw it as a GIF.

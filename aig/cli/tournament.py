@@ -25,15 +25,6 @@ if TYPE_CHECKING:
 
 MAX_CROSS_TABLE = 20
 
-Anonymous = Annotated[
-    bool | None,
-    Option(
-        "--anonymous/--no-anonymous",
-        help="Leave names, code and output out of the report. The folder remembers this.",
-        show_default=False,
-    ),
-]
-
 
 def tournament(
     game_name: options.GameName,
@@ -53,11 +44,11 @@ def tournament(
     anchor: Annotated[
         str | None, Option(metavar="NAME", help="Hold this entrant's rating at 1500.")
     ] = None,
-    settings: options.Settings = None,
+    settings: options.GameOptions = None,
     seats: options.Seats = None,
     seed: options.Seed = 0,
     out: options.Out = None,
-    anonymous: Anonymous = None,
+    anonymous: options.Anonymous = None,
     jobs: options.JobCount = None,
     scheduler: options.Scheduler = None,
     load_time: options.LoadTime = DEFAULT_LIMITS.load,

@@ -40,7 +40,7 @@ def _looks_like_an_agent(node: ast.AST) -> bool:
     return any(base.endswith(("Agent", "Reflex")) for base in bases) or (decides and bool(bases))
 
 
-class Choice:
+class Shortlist:
     """Some files of one student in order of preference, by the first rule that tells them apart."""
 
     def __init__(self, work: Work, files: Sequence[WorkFile]) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aig.core.errors import AigError, Breakdown, NotAnAgent
 from aig.core.result import Fault, FaultKind
 from aig.downloads import is_archive, without_unpacking_paths
-from aig.downloads.choosing import Choice, defines_an_agent, names_of
+from aig.downloads.choosing import Shortlist, defines_an_agent, names_of
 from aig.downloads.notebooks import without_last_cells
 from aig.downloads.unpacking import Work, WorkFile
 from aig.entrants.entrant import BrokenEntrant, Entrant
@@ -59,7 +59,7 @@ class WorkSearch:
         if found := self._first([*evident, *_program_starts(files)], self._code):
             return found
         # These make a class in some other way, or not at all, so a failure shows nothing.
-        for file in Choice(self._work, [it for it in scripts if it not in evident]).files:
+        for file in Shortlist(self._work, [it for it in scripts if it not in evident]).files:
             found = self._code(file)
             if found and found.entrant.fault:
                 cause = " ".join(found.entrant.fault.message.split()).rstrip(".")
@@ -88,7 +88,7 @@ class WorkSearch:
     def _first(
         self, files: list[WorkFile], read: Callable[[WorkFile], Found | None]
     ) -> Found | None:
-        choice = Choice(self._work, files)
+        choice = Shortlist(self._work, files)
         for file in choice.files:
             if found := read(file):
                 return found._replace(notes=[choice.explain(file), *found.notes])

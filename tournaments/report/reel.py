@@ -81,7 +81,7 @@ class _Track(NamedTuple):
     texts: list[str] | None
 
 
-class _Layout(NamedTuple):
+class _DrawingOrder(NamedTuple):
     """The tracks that a still draws, in order. Most stills have that of the one before."""
 
     number: int
@@ -95,7 +95,7 @@ class _Layer:
     def __init__(self) -> None:
         self._tracks: dict[_Look, list[_Track]] = defaultdict(list)
         self._track_numbers = itertools.count()
-        self._layouts: dict[tuple[_Look, ...], _Layout] = {}
+        self._layouts: dict[tuple[_Look, ...], _DrawingOrder] = {}
         self._stills: list[int] = []
 
     def __len__(self) -> int:
@@ -111,7 +111,7 @@ class _Layer:
         self._stills.append(layout.number)
         return layout.work
 
-    def _add_layout(self, looks: tuple[_Look, ...]) -> _Layout:
+    def _add_layout(self, looks: tuple[_Look, ...]) -> _DrawingOrder:
         used: Counter[_Look] = Counter()
         tracks = []
         for look in looks:
@@ -123,7 +123,7 @@ class _Layer:
             used[look] += 1
         points = sum(size for kind, _, size in looks if kind in (Line, Polygon))
         work = len(looks) + points // _POINTS_IN_A_SHAPE
-        self._layouts[looks] = _Layout(len(self._layouts), tracks, work)
+        self._layouts[looks] = _DrawingOrder(len(self._layouts), tracks, work)
         return self._layouts[looks]
 
     def to_json(self, scale: float) -> dict[str, Any]:

@@ -1,14 +1,12 @@
 """Writing the report, the private pages, and the key to an anonymous report."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import attrs
 
 from aig.core.errors import unknown
-from aig.core.files import write_atomically
+from aig.core.files import write_atomically, write_spreadsheet
 from aig.core.game import AnyGame
 from aig.entrants.class_entrant import BUILT_IN, IN_GAME_FILE
 from aig.tournaments.report.aliases import Key
@@ -16,7 +14,8 @@ from aig.tournaments.report.audience import Audience
 from aig.tournaments.report.page import Pages, slugs
 from aig.tournaments.report.safeguard import Safeguard
 from aig.tournaments.results import Results
-from aig.tournaments.standings import Table, as_cell
+from aig.tournaments.spreadsheets import as_cell, as_csv
+from aig.tournaments.standings import Table
 
 FILE_NAME = "report.html"
 PRIVATE = "private"
@@ -81,9 +80,7 @@ def _write_anonymously(results: Results, table: Table, game: AnyGame, folder: Pa
         write_atomically(path, page)
         student = hidden[name].student
         rows.append([name, student.id if student else "", key.aliases[name], path.name])
-    text = io.StringIO()
-    csv.writer(text).writerows(map(as_cell, row) for row in rows)
-    write_atomically(folder / PRIVATE / "key.csv", "\ufeff" + text.getvalue())
+    write_spreadsheet(folder / PRIVATE / "key.csv", as_csv(map(as_cell, row) for row in rows))
 
 
 def _with_ties_by_alias(table: Table, audience: Audience) -> Table:

@@ -2,11 +2,7 @@
 
 import statistics
 
-from aig.tournaments.records import (
-    Fixture,
-    Outcome,
-    TournamentSettings,
-)
+from aig.tournaments.records import Fixture, Outcome, TournamentSettings
 from aig.tournaments.schedules.meetings import compare, meeting
 from aig.tournaments.schedules.series import SeriesSchedule, blocks
 from aig.tournaments.sequential import SequentialTest, Verdict

@@ -29,7 +29,7 @@ ratings would spread out further than the truth. Matches across wider gaps hold 
 _WELL_KNOWN = 80
 """A run that leaves each entrant with fewer matches than this needs more than the least blur."""
 
-Table = tuple[int, ...]
+_Seating = tuple[int, ...]
 """Entrants that play each other, by their places in the list of entrants."""
 
 
@@ -81,7 +81,7 @@ class League(StagedSchedule):
             self._round += 1
         return fixtures
 
-    def _fixtures(self, table: Table) -> Iterator[Fixture]:
+    def _fixtures(self, table: _Seating) -> Iterator[Fixture]:
         """Every scenario, with everyone on every side."""
         settings, numbers = self._settings, [self._entrants[place] for place in table]
         for scenario in settings.scenarios:
@@ -110,7 +110,7 @@ class _Draw:
             frozenset(index[number] for number in group) for group in _repeating(known)
         }
 
-    def round(self, rng: random.Random, most: int, blur: float) -> list[Table]:
+    def round(self, rng: random.Random, most: int, blur: float) -> list[_Seating]:
         """Tables for those who have played least. There are none if no match would tell more."""
         blurred = [
             rng.gauss(strength, math.sqrt(blur**2 + 1 / (_PRIOR + _INFORMATION * played)))
@@ -118,7 +118,7 @@ class _Draw:
         ]
         free = sorted((strength, place) for place, strength in enumerate(blurred))
         queue = sorted(range(len(blurred)), key=lambda place: (self._played[place], rng.random()))
-        tables: list[Table] = []
+        tables: list[_Seating] = []
         seated: set[int] = set()
         enough = math.inf
         for first in queue:
@@ -141,7 +141,7 @@ class _Draw:
         blurred: Sequence[float],
         free: list[tuple[float, int]],
         rng: random.Random,
-    ) -> Table | None:
+    ) -> _Seating | None:
         def cost(rival: int) -> float:
             meetings = self._met[first, rival] / self._matches_a_table
             return abs(blurred[rival] - blurred[first]) + _REMATCH_COST * meetings

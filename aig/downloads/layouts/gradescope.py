@@ -41,7 +41,8 @@ def _read_metadata(path: Path) -> dict[str, list[_Person]]:
 
     try:
         # This loader leaves every value as text, so that an id keeps its leading zeros.
-        data = yaml.load(read_text(path, "metadata"), yaml.CBaseLoader)
+        loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+        data = yaml.load(read_text(path, "metadata"), loader)
         return {
             name: [_person(each, name) for each in about.get(":submitters") or ()]
             for name, about in data.items()

@@ -12,7 +12,7 @@ from aig.core.result import MatchResult
 from aig.entrants.match import Match
 
 
-class Audience:
+class Spectators:
     """For a `with` block around all matches. Those that ended are saved, however it is left."""
 
     def __init__(self, watch: bool, record: Path | None) -> None:
