@@ -141,9 +141,9 @@ class LightCycles(Game):
         floor += [scene.Circle(x, y, 0.06, scene.MUTED) for x, y in sorted(GRID)]
         shapes = []
         for seat, trail in enumerate(arena.trails):
-            colour = scene.seat_colour(min(self.team_of(seat)))
+            colour, glow = scene.seat_colour(seat), scene.seat_colour(min(self.team_of(seat)))
             if seat in arena.riding:
-                shapes += [scene.Line(trail[:], 0.8, colour + "30")]
+                shapes += [scene.Line(trail[:], 0.8, glow + "50")]
                 shapes += [scene.Line(trail[:], 0.3, colour)]
                 shapes += [scene.Circle(*trail[-1], 0.4, colour), scene.Circle(*trail[-1], 0.22)]
             else:

@@ -118,8 +118,11 @@ def tabulate(results: Results) -> Table:
     totals = [math.fsum(scores.get((it, at), 0.0) for at in settings.scenarios) for it in names]
     ratings = [round(float(rating), 1) for rating in fit.ratings]
     keys = [(-ratings[it], -round(totals[it], 9), len(faults[it])) for it in range(len(names))]
-    order = sorted(range(len(names)), key=keys.__getitem__)
-    ranks = {keys[it]: rank for rank, it in reversed(list(enumerate(order, start=1)))}
+    ties_won = Counter(tie.winner for tie in results.bracket)
+    order = sorted(range(len(names)), key=lambda it: (-ties_won[names[it]], keys[it]))
+    # In a knockout, those who went out at the same stage share a rank.
+    merits = [ties_won[name] if ties_won else key for name, key in zip(names, keys, strict=True)]
+    ranks = {merits[it]: rank for rank, it in reversed(list(enumerate(order, start=1)))}
 
     def standing(it: int, below: int | None) -> Standing:
         kinds = Counter(fault.kind.value for fault in faults[it] * times)
@@ -131,10 +134,10 @@ def tabulate(results: Results) -> Table:
             *Tally(*records[it].tolist()),
             forfeits=kinds.total(),
             total=totals[it] if settings.is_solo else None,
-            too_close=below is not None and not fit.differ(it, below),
+            too_close=below is not None and not ties_won and not fit.differ(it, below),
             faults=dict(sorted(kinds.items())),
             first_fault=next(iter(faults[it]), entrants[it].fault),
-            rank=ranks[keys[it]],
+            rank=ranks[merits[it]],
             source=entrants[it].origin,
             identical_to=twins.get(names[it], ()),
         )

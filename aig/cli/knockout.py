@@ -132,8 +132,11 @@ def _watch(result: "Knockout", game: AnyGame) -> None:
             played = [matches[fixture] for fixture in reversed(tie.fixtures)]
             won = (it for it in played if _winner_of(it.result) == tie.winner and it.result.frames)
             replays.append(results.replay(next(won, played[0]), game))
+        is_solo = results.settings.is_solo
+    # The window adds the players' names, which in a solo game leave the rival out.
+    captions = [tie.stage + f" of {' and '.join(tie.names)}" * is_solo for tie in result.ties]
     with Viewer() as viewer:
-        viewer.replay(replays, [f"{it.stage}: {' against '.join(it.names)}" for it in result.ties])
+        viewer.replay(replays, captions)
 
 
 def _winner_of(result: MatchResult) -> str:

@@ -17,6 +17,7 @@ from aig.cli.terminal import (
     say_json,
     say_table,
 )
+from aig.core.game import AnyGame
 from aig.core.text import plural
 from aig.isolation.limits import DEFAULT_LIMITS, Limits
 
@@ -61,7 +62,7 @@ def tournament(
     in_process: options.InProcess = False,
     as_json: options.Json = False,
 ) -> None:
-    """Play a round robin, and rate the entrants."""
+    """Play a round robin, a gauntlet or a league, and rate the entrants."""
     from aig.tournaments import round_robin
     from aig.usercode.games import load_game
 
@@ -91,14 +92,14 @@ def tournament(
     if as_json:
         say_json(result.to_json())
     else:
-        _show(result)
+        _show(result, game)
     earlier = result.matches - result.played
     reused = f", {earlier:,} of them from earlier runs" if earlier else ""
     matches = plural(result.matches, "match", "matches")
     note_folder(result.folder, f"{matches}{reused}. ")
 
 
-def _show(result: "Tournament") -> None:
+def _show(result: "Tournament", game: AnyGame) -> None:
     standings = result.standings
     is_solo = standings[0].total is not None
     columns = [
@@ -118,7 +119,7 @@ def _show(result: "Tournament") -> None:
     if len(standings) <= MAX_CROSS_TABLE:
         say()
         if is_solo:
-            _show_scores(result)
+            _show_scores(result, game)
         else:
             _show_cross_table(result)
     for each in standings:
@@ -156,10 +157,12 @@ def _show_cross_table(result: "Tournament") -> None:
     say_table(["", "Points against, %", *map(str, places)], rows, {0, *range(2, len(names) + 2)})
 
 
-def _show_scores(result: "Tournament") -> None:
-    scenarios = list(dict.fromkeys(scenario for _, scenario in result.scores))
+def _show_scores(result: "Tournament", game: AnyGame) -> None:
+    from aig.tournaments.report.programme import scenario_label
+
+    scenarios = {each.scenario: scenario_label(each) for each in game.scenarios()}
     rows = [
         [each.name, *(f"{round(result.scores[each.name, name], 2):g}" for name in scenarios)]
         for each in result.standings
     ]
-    say_table(["Mean score", *scenarios], rows, right=range(1, len(scenarios) + 1))
+    say_table(["Mean score", *scenarios.values()], rows, right=range(1, len(scenarios) + 1))

@@ -12,6 +12,7 @@ from aig.core.replays.words import TURN_SECONDS, frame_seconds
 from aig.core.result import MatchResult
 from aig.core.scene import Scene
 from aig.core.system import FRAMES, FramePlayed, GameSystem, MatchStarted
+from aig.display.narration import event_words
 from aig.display.tween import tween
 from aig.display.window import FRAME_SECONDS
 
@@ -133,6 +134,7 @@ class Stage:
     def _arrive(self) -> None:
         match = self.match
         self._before = self._scene = None
-        self.log.extend(Entry(match.frame, None, str(event)) for event in match.events)
+        for event in match.events:
+            self.log.append(Entry(match.frame, None, event_words(event, match.names)))
         for _, seat, text in match.output:
             self.log.extend(Entry(match.frame, seat, line) for line in text.splitlines())

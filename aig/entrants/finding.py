@@ -13,8 +13,8 @@ from aig.core.files import StrPath, spelling_hint
 from aig.core.game import AnyGame
 from aig.core.registry import no_such_agent, registered_agents
 from aig.core.result import Fault, FaultKind
-from aig.core.sides import by_seat, choose_seats, sides_of
-from aig.core.text import printable
+from aig.core.sides import by_seat, choose_seats, sides_of, teams_of
+from aig.core.text import plural, printable
 from aig.downloads import is_archive
 from aig.downloads.layouts import layout_of
 from aig.entrants import folders
@@ -73,7 +73,12 @@ def fill_seats(game: AnyGame, entrants: list[Entrant], seats: int | None = None)
     """
     count = choose_seats(game, seats)
     sides = sides_of(game, count)
-    if len(entrants) > len(sides) and seats is not None:
+    if len(sides) < len(entrants) != count and teams_of(game):
+        raise AigError(
+            f"{game.name} has {plural(len(sides), 'side')}. Name an entrant for each side, or one"
+            f" for each of its {count} seats, not {len(entrants)}."
+        )
+    if len(entrants) > count and seats is not None:
         raise AigError(f"{len(entrants)} entrants are too many for {count} seats.")
     if len(entrants) > len(sides):
         return entrants

@@ -51,6 +51,7 @@ def draw(track: Track, rig: Rig, race: Race, names: Sequence[str]) -> Scene:
     for car in sorted(cars, key=is_out, reverse=True):
         shapes += _car(car)
     is_crowd = len(cars) > _MAX_NAMED
+    shapes += _car(followed) if is_crowd else []  # or its name would stand on another car
     shapes += _name_tags([followed] if is_crowd else cars, names)
 
     listed = ranking[: _LISTED_OF_A_CROWD if is_crowd else _MAX_LISTED]

@@ -98,6 +98,10 @@ def test_tournament(aig, tmp_path):
     assert {"results.sqlite", "standings.csv", "report.html"} <= files
 
 
+def test_a_track_is_not_taken_for_an_entrant(aig):
+    assert "Mean score  track: random" in aig("tournament car idle --rounds 1 --jobs 1").out
+
+
 def test_duel(aig):
     assert aig("duel tower veteran idle --jobs 1").out.startswith("veteran is stronger than idle")
 

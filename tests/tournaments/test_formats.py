@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from aig import Agent, AigError, Choice, Game
 from aig.core.replays.playback import verify
-from aig.tournaments import duel, knockout, open_results, round_robin
+from aig.entrants.finding import fill_seats, find_entrants
+from aig.tournaments import duel, knockout, open_results, round_robin, tabulate
 from aig.tournaments.schedules.tables import balanced_tables
 from aig.usercode.games import load_game
 from benchmarks.intervals import Contest, bot
@@ -130,6 +131,15 @@ def test_one_entrant_plays_a_team_with_a_process_for_each_seat(tmp_path):
     assert [match.result.players[seat].name for seat in match.result.winners] == ["even"] * 2
 
 
+def test_a_game_of_teams_takes_an_entrant_for_each_side_or_each_seat(tmp_path):
+    game, field = load_game(write(tmp_path / "sums.py", TEAM_GAME)), says(1, 2, 3, 4, 5)
+    entrants = find_entrants(game, field)
+    assert fill_seats(game, entrants[:4], seats=4) == entrants[:4]
+    for count in (3, 5):
+        with pytest.raises(AigError, match=f"has 2 sides.* its 4 seats, not {count}"):
+            fill_seats(game, entrants[:count])
+
+
 def test_a_gauntlet_and_a_duel_fill_the_other_seats_with_the_rival():
     one, two, three = says(1, 2, 3)
     result = round_robin(Count(), [one, three], gauntlet=two, seats=3, rounds=1)
@@ -207,6 +217,13 @@ def test_the_best_seeds_get_the_byes_and_meet_last():
     assert (result.winner, result.byes) == ("says 9", ["says 8", "says 9"])
     with open_results("out") as results:
         assert [tie for tie in results.bracket if tie.points] == result.ties
+
+
+def test_a_knockouts_table_says_how_far_each_went():
+    twins = [type(name, (Agent,), {"decide": lambda *_: 1}) for name in "edcba"]
+    with open_results(knockout(Count(), twins, rounds=1).folder) as results:
+        ranks = [(each.name, each.rank) for each in tabulate(results).standings]
+    assert ranks == [("e", 1), ("d", 2), ("b", 3), ("c", 3), ("a", 5)]
 
 
 def test_a_level_tie_goes_on_and_then_to_the_better_seed():

@@ -10,6 +10,7 @@ from aig.core.replays.playback import Playback
 from aig.core.replays.recording import Output, Replay
 from aig.core.replays.words import TURN_SECONDS, frame_seconds
 from aig.core.text import printable
+from aig.display.narration import event_words
 from aig.tournaments.report.reel import Reel
 
 MAX_EVENTS = 20_000
@@ -75,8 +76,8 @@ class _Pane:
         playback, due = Playback(replay), 0.0
         for frame in range(self.last + 1):
             playback.seek(frame)
-            if playback.events:
-                self._events += [(frame, printable(str(event))) for event in playback.events]
+            for event in playback.events:
+                self._events.append((frame, printable(event_words(event, replay.names))))
             if shapes_a_frame and (frame >= due or frame == self.last):
                 work = self._take_still(playback)
                 self.frames.append(frame)

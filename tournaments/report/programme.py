@@ -30,7 +30,8 @@ class Programme:
         self._safeguard, self._audience, self._scenarios = safeguard, audience, scenarios
         self._entries: dict[str, dict[str, Any]] = {}
         self.films = {it.showing[0].number: it.film for it in footage if len(it.showing) == 1}
-        self.groups = [it.showing for it in footage if len(it.showing) > 1]
+        groups, order = (it.showing for it in footage if len(it.showing) > 1), list(scenarios)
+        self.groups = sorted(groups, key=lambda it: order.index(it[0].fixture.scenario))
         self._by_name: dict[str, list[Showing]] = defaultdict(list)
         for showing, film, output in footage:
             self._entries[self.address(*showing)] |= {"film": film.packed, "output": output}

@@ -7,6 +7,8 @@ import time
 import pytest
 
 from aig import Agent
+from aig.games.car import Car
+from aig.games.tower import Tower
 from aig.tournaments import knockout
 from aig.tournaments.report import write_report
 from aig.tournaments.report.filming import Budget
@@ -123,6 +125,17 @@ def test_a_solo_game_explains_its_table_and_shows_entrants_together(tmp_path):
     groups = [each["seats"] for address, each in matches(page).items() if "+" in address]
     assert {seat["name"] for seats in groups for seat in seats} == {f"bids{n}" for n in range(9)}
     assert all(seats[0]["name"] == "bids8" for seats in groups)
+
+
+def test_groups_are_listed_in_the_order_of_their_scenarios(tmp_path):
+    page = report_of(tmp_path, Tower(), ["veteran", "brawler"])
+    assert re.findall(r"level (\d)", part(page, "together")) == list("123456789")
+
+
+def test_the_log_of_a_race_names_each_car(tmp_path):
+    page = report_of(tmp_path, Car(), ["idle", "random", "driver"])
+    (race,) = (film for address, film in films(page).items() if "+" in address)
+    assert "driver: car 0 takes checkpoint 1" in [text for _, text in race["panes"][0]["events"]]
 
 
 def test_four_seats(tmp_path):
