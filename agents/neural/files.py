@@ -54,7 +54,7 @@ def _read_genomes(path: StrPath, game_type: type[AnyGame] | None) -> list[Genome
     if content.startswith(NPY_MAGIC):
         with about(path):
             data = read_npy(content)
-    elif (text := read_text(path, "genome")).lstrip().startswith(("{", "[")):
+    elif _is_json(text := read_text(path, "genome")):
         data = parse_json(text, path)
     else:
         with about(path):
@@ -66,6 +66,11 @@ def _read_genomes(path: StrPath, game_type: type[AnyGame] | None) -> list[Genome
         _genome(each, game_type, f"{path}, genome {place}")
         for place, each in enumerate(data, start=1)
     ]
+
+
+def _is_json(text: str) -> bool:
+    """Even under a line that JSON does not allow, so that the error is about that line."""
+    return any(line.lstrip().startswith(("{", "[")) for line in text.split("\n"))
 
 
 def is_genome_file(path: Path) -> bool:

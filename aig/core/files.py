@@ -19,6 +19,12 @@ MAX_NESTING = 64
 StrPath = str | os.PathLike[str]
 
 _TRAILING_COMMA = re.compile(r",\s*[\]}]")
+_SLIPS = {
+    ("//", "/*", "#"): " JSON allows no comments.",
+    ("```",): " Remove the lines with ```.",
+    ("'", "“", "”", "„"): ' Put text in plain double quotes, as in "width".',
+}
+"""Advice, by what stands where JSON stops making sense."""
 _ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "latin_1": 2}
 _ENCODINGS |= {"utf_16_le": 3, "utf_16_be": 3}
 """Of those that fit, the lowest is preferred. Latin-1 fits any bytes."""
@@ -89,8 +95,9 @@ def parse_json(text: str, source: StrPath, *, unique_keys: bool = False) -> Any:
             raise AigError(
                 f"{source}, line {line}: JSON allows no comma after the last item. Remove it."
             ) from None
-        place = f"line {error.lineno}, column {error.colno}"
-        raise AigError(f"{source}, {place}: not valid JSON ({error.msg}).") from None
+        place, rest = f"line {error.lineno}, column {error.colno}", text[error.pos :]
+        hint = next((each for start, each in _SLIPS.items() if rest.startswith(start)), "")
+        raise AigError(f"{source}, {place}: not valid JSON ({error.msg}).{hint}") from None
     except RecursionError:
         raise _too_deep(source) from None
     except ValueError:
@@ -147,7 +154,9 @@ def check_header(data: object, kind: str, newest: int, source: StrPath) -> int:
         raise AigError(f"{source} is not an aig {kind} file{other}.")
     version = data.get("version")
     if type(version) is not int or version < 1:
-        raise AigError(f"{source} is damaged: its format version is {version!r}.")
+        raise AigError(
+            f"{source} is damaged: its format version is {version!r}, not one such as 1."
+        )
     if version > newest:
         raise AigError(
             f"{source} has {kind} format {version}, from a newer aig; this one reads up to"

@@ -63,6 +63,11 @@ def _read(file: Path) -> dict[str, str]:
                 raise unknown("key", key, _KEYS)
             if not isinstance(value, str) or "\0" in value:
                 raise AigError(f'{key} must be a command in quotes, as in {key} = "make".')
+            if any(each in value for each in "\b\f\r"):
+                raise AigError(
+                    "In double quotes, a backslash and the letter after it are one character."
+                    f" Write the paths in {key} with /, or put the command in single quotes."
+                )
         if not data.get("run", "").strip():
             raise AigError('It needs the command that starts the program, as in run = "./bot".')
     return {key: value.strip() for key, value in data.items()}

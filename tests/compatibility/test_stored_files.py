@@ -1,21 +1,26 @@
 """What users stored with a release opens, whole. These files are never made again.
 
-Replays, results, towers and tracks have theirs beside their own tests.
+Results, grades, aliases, towers, tracks and the first replays have theirs beside their own tests.
 """
 
 import json
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
+from aig import load_replays
 from aig.agents.evolution import evolve
 from aig.agents.neural import load_genome
+from aig.core.replays.commands import CommandLog
+from aig.core.replays.playback import Playback
 from aig.entrants.finding import find_entrants
 from aig.entrants.match import play_match
 from aig.games.car import Car
-from aig.games.pong import Pong
+from aig.games.pong import Command, Pong
 from aig.games.tower import Tower
+from tests.playing import fault_of, play
 
 DATA = Path(__file__).with_name("data")
 
@@ -47,3 +52,28 @@ def test_a_version_1_checkpoint_resumes(tmp_path, optimiser):
     resumed = evolve(Pong(), generations=12, out=tmp_path)
     assert (resumed.history[:10], resumed.evaluations) == (as_stored.history, 96)
     assert resumed.history[-1].champion >= as_stored.history[-1].champion
+
+
+def test_a_network_from_neat_python_thinks_as_it_did_there():
+    outputs = load_genome(DATA / "neat-python-1-network.json").brain()([0.5] * 6)
+    assert outputs == pytest.approx((-0.8282978479227535, 0.5422106039048269, 0.6570428054342066))
+
+
+@pytest.mark.parametrize(
+    ("name", "scenario", "frames", "scores"),
+    [("generated-level", "random:16", 3, [67]), ("circuit", "model-1", 1_179, [1, 1])],
+)
+def test_a_replay_with_later_options_plays_to_its_end(name, scenario, frames, scores):
+    (replay,) = load_replays(DATA / f"version-1-{name}-replay.json")
+    playback = Playback(replay)
+    while playback.result is None:
+        playback.step()
+    assert (replay.game.scenario, playback.frame) == (scenario, frames)
+    assert [replay.game.score(playback.state, seat) for seat in range(len(scores))] == scores
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
+def test_a_version_1_bot_toml_is_built_and_run():
+    log = CommandLog()
+    assert fault_of(play(DATA / "version-1-program", spectators=[log])) is None
+    assert {commands[0] for commands in log.frames} == {Command.GO_UP}

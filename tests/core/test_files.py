@@ -69,11 +69,14 @@ def test_a_folder_cannot_be_read(tmp_path):
         ('{"a": [1, 2', "cut off"),
         ('{"a": "b', "cut off"),
         ('{"a": 1}\n{"b": 2}', "line 2, column 1: not valid JSON"),
+        ('// mine\n{"a": 1}', "line 1, column 1: .*JSON allows no comments"),
+        ('```json\n{"a": 1}\n```', "Remove the lines with ```"),
+        ("{“a”: 1}", "plain double quotes"),
         ("[" * 66 + "]" * 66, "nested more than 64"),
         ("[" * 100_000, "nested more than 64"),
         ("1" * 5_000, "too many digits"),
     ],
-    ids=["list", "string", "extra", "deep", "bottomless", "digits"],
+    ids=["list", "string", "extra", "comment", "fence", "quotes", "deep", "bottomless", "digits"],
 )
 def test_bad_json_names_the_cause(text, message):
     with pytest.raises(AigError, match=message):

@@ -133,6 +133,7 @@ def test_a_failed_build_is_a_load_fault(tmp_path, monkeypatch, limits, build, wo
         ("run = ./bot", 'should look like: run = "./bot"'),
         ("rnu = './bot'", "Did you mean 'run'?"),
         ("build = 'true'", "needs the command that starts"),
+        (r'run = "target\release\bot.exe"', "Write the paths in run with /"),
         ("run = 3", "must be a command in quotes"),
     ],
 )

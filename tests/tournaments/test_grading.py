@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,19 @@ def test_the_spreadsheet_keeps_text_as_text(grades):
     assert float(ada["against idle"]) == grades.students[1].scores["idle"]
     assert ada["source"].endswith("adaann_007_1_agent.py")
     assert (grades.folder / ada["page"]).is_file()
+
+
+def test_the_spreadsheet_stays_as_teachers_import_it(grades):
+    def rows(path):
+        """Without the folder of the download, and the wording of the reasons."""
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return [
+                list((row | {"source": Path(row["source"]).name, "reason": ""}).items())
+                for row in csv.DictReader(file)
+            ]
+
+    stored = Path(__file__).with_name("fixtures") / "grades-1.csv"
+    assert rows(grades.folder / "grades.csv") == rows(stored)
 
 
 def test_a_page_shows_its_student_and_no_other(grades):

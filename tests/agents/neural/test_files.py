@@ -92,6 +92,7 @@ MISTAKES = {
     "has 6 inputs and 3 outputs": edited(shape=[5, 8, 3]),
     "'bias' is missing": edited(bias=None),
     "population of 2": json.dumps([NUMBERS, NUMBERS]),
+    "JSON allows no comments": "// my best\n" + edited(),
     "is empty": " \n",
     "nested more than": "[" * 100 + "]" * 100,
 }
