@@ -89,6 +89,7 @@ def parts_of(value: Any) -> Any:
     return value.fields.items() if isinstance(value, Frozen) else enumerate(value)
 
 
+@functools.cache
 def is_object(cls: type) -> bool:
     """Whether instances of a class are their attributes, which compiled code may change."""
     return cls is random.Random or not (

@@ -6,6 +6,7 @@ of values. The classes here stand for all that is known only when the match is p
 
 import dataclasses
 import enum
+import functools
 import random
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -164,6 +165,7 @@ def is_constant(value: Any) -> bool:
     return not any(isinstance(part, Value) or part is TEXT for part in inside(value))
 
 
+@functools.cache
 def field_names(cls: type) -> list[str] | None:
     """The fields of a dataclass or an attrs class."""
     if attrs.has(cls):
@@ -173,6 +175,7 @@ def field_names(cls: type) -> list[str] | None:
     return None
 
 
+@functools.cache
 def is_frozen(cls: Any) -> bool:
     if attrs.has(cls):
         return bool(cls.__setattr__ is Number.__setattr__) and not issubclass(cls, Value | Game)
