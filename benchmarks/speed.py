@@ -19,7 +19,7 @@ from timing import REPEATS, rate, show
 
 from aig import Agent, Architecture, Game, GameSystem
 from aig.agents.evolution import evolve
-from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.cases import Dealer
 from aig.agents.evolution.contest import Contest
 from aig.agents.evolution.rivals import genome_entrant
 from aig.agents.neural import NeuralAgent
@@ -60,7 +60,7 @@ def compiled(contest: Contest, genomes: Any, rounds: int, threads: int = 1, limi
     """Plays a population as evolution does, and counts the frames of live matches."""
     game = contest.scenarios[0]
     rival = find_entrant(game, game.opponent) if game.opponent else None
-    cases = Schedule(contest.scenarios, 0).rounds(rounds, [[rival]])
+    cases = Dealer(contest.scenarios, 0).rounds(rounds, [[rival]])
     return lambda: int(contest.play(genomes, cases, limit, threads).frames.sum())
 
 
@@ -81,7 +81,7 @@ def volley_matches() -> Work:
     contest = Contest([game], "state", plan)
     other = Contest([game], "state", Architecture(hidden=(7,), activation="tanh", recurrent=True))
     rival = genome_entrant(other.genome(random_genomes(other, 1)[0]), "rival")
-    cases, genomes = Schedule([game], 0).rounds(2, [[rival]]), random_genomes(contest, 1_024)
+    cases, genomes = Dealer([game], 0).rounds(2, [[rival]]), random_genomes(contest, 1_024)
     return lambda: int(contest.play(genomes, cases).frames.sum())
 
 

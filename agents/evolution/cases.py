@@ -20,7 +20,7 @@ class Case(NamedTuple):
     rival: Rival
 
 
-class Schedule:
+class Dealer:
     """Deals out cases. Each purpose (training, validation, test) has seeds of its own."""
 
     def __init__(self, scenarios: Sequence[AnyGame], seed: int) -> None:

@@ -67,7 +67,7 @@ class Evolution:
     ) -> None:
         self.game, self.settings, self.run, self.workforce = game, settings, run, workforce
         self.scorer = Scorer(game, settings, run.seed, workforce)
-        self.contest, self.schedule = self.scorer.contest, self.scorer.schedule
+        self.contest, self.dealer = self.scorer.contest, self.scorer.dealer
         with blaming("optimiser", settings.optimiser):
             self.optimiser = settings.make_optimiser(self.contest.network)
         self.optimiser.state = run.optimiser
@@ -79,7 +79,7 @@ class Evolution:
         self._plays_itself = SELF in settings.opponents and not settings.drills
         self.rated = self._plays_itself and not self.opponents
         """Whether the champion is chosen by its rating, since there is no fixed opponent."""
-        self._validation = self.schedule.about(
+        self._validation = self.dealer.about(
             settings.validation, self.opponents or [[None]], "validation"
         )
         matches = settings.population * len(self._cases())
@@ -221,7 +221,7 @@ class Evolution:
         elif SELF in settings.opponents:
             opponents = [*opponents, [self.random_rival()]]
         epoch = self.generation // settings.reseed_every if settings.reseed_every else 0
-        return self.schedule.rounds(settings.rounds, opponents or [[None]], "training", epoch)
+        return self.dealer.rounds(settings.rounds, opponents or [[None]], "training", epoch)
 
     def _rng(self, *purpose: object) -> Generator:
         return np.random.default_rng(derive_seed(self.run.seed, *purpose))

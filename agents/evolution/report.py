@@ -5,7 +5,7 @@ from typing import Any
 
 import attrs
 
-from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.cases import Dealer
 from aig.agents.evolution.evolution import Evolution
 from aig.agents.evolution.optimisers.scores import Floats
 from aig.agents.evolution.rivals import Rival, find_rivals
@@ -42,11 +42,11 @@ def try_out(evolution: Evolution, champion: Floats) -> Iterator[Trial]:
     yardsticks = evolution.opponents or [[_stand_in(evolution)]]
     for place in (game, *game.training().unseen):
         contest = attrs.evolve(evolution.contest, scenarios=place.scenarios())
-        schedule = Schedule(contest.scenarios, evolution.run.seed)
+        dealer = Dealer(contest.scenarios, evolution.run.seed)
         for rivals in yardsticks:
-            compiles = contest.compiles(schedule.rounds(1, [rivals])[0])
+            compiles = contest.compiles(dealer.rounds(1, [rivals])[0])
             matches = COMPILED_MATCHES if compiles else PYTHON_MATCHES
-            cases = schedule.about(matches, [rivals], "test")
+            cases = dealer.about(matches, [rivals], "test")
             frames, measures = evolution.workforce.play(contest, champion[None], cases)
             means = dict(zip(contest.measures, measures[0].mean(axis=0).tolist(), strict=True))
             scores = measures[0, :, contest.measures.index("score")]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aig.agents.evolution.cases import Case, Schedule
+from aig.agents.evolution.cases import Case, Dealer
 from aig.agents.evolution.contest import Contest, Outcomes
 from aig.agents.evolution.objective import Objective, find_drills, score_drills
 from aig.agents.evolution.optimisers import Scores
@@ -27,7 +27,7 @@ def contest_of(scenarios: Sequence[AnyGame], settings: Settings) -> Contest:
 class Scorer:
     def __init__(self, game: AnyGame, settings: Settings, seed: int, workforce: Workforce) -> None:
         self.contest = contest_of(game.scenarios(), settings)
-        self.schedule = Schedule(self.contest.scenarios, seed)
+        self.dealer = Dealer(self.contest.scenarios, seed)
         self.objective = Objective(self.contest, settings)
         self.drills = find_drills(game, settings.drills) if settings.drills else None
         self.workforce = workforce
@@ -50,7 +50,7 @@ class Scorer:
         A match is measured for one seat only, so each is played again for the other.
         """
         rounds = math.ceil(matches / (2 * len(self.contest.scenarios)))
-        theirs = self.schedule.rounds(rounds, [[self.as_rival(genome)]], "rating", generation)
+        theirs = self.dealer.rounds(rounds, [[self.as_rival(genome)]], "rating", generation)
         mine = [
             case._replace(seat=1 - case.seat, rival=rival)
             for rival in map(self.as_rival, others)
@@ -62,7 +62,7 @@ class Scorer:
 
     def mirror(self, genome: Floats) -> Floats:
         """All that is measured when a genome plays itself. It changes if the rules do."""
-        cases = self.schedule.rounds(2, [[self.as_rival(genome)]], "mirror")
+        cases = self.dealer.rounds(2, [[self.as_rival(genome)]], "mirror")
         outcomes = self._play(genome[None], cases)
         fitness = self.objective.score(outcomes, cases).cases
         return np.concatenate([each.ravel() for each in (fitness, *outcomes)])

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from aig.core.learning import Kernel
 from aig.games.pong import rules
 from aig.games.pong.names import Command
-from aig.games.pong.rules import BALL_LIMIT, FACE, LEFT, RIGHT, Court, Settings, slide
+from aig.games.pong.rules import BALL_LIMIT, FACE, LEFT, RIGHT, Court, Rulebook, slide
 from aig.games.pong.sight import observe
 
 
-def coast(settings: Settings, court: Court, commands: Sequence[Command]) -> bool:
+def coast(settings: Rulebook, court: Court, commands: Sequence[Command]) -> bool:
     """Play a frame as if the ball touched nothing, and say whether that was so."""
     dt, speed = settings.dt, settings.paddle_speed
     left_v = steer(court.left_v, commands[LEFT], speed)

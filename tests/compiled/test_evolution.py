@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from aig import Agent, AigError, Architecture, Choice, Encoding, Game, Kernel
-from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.cases import Dealer
 from aig.agents.evolution.compilation import play_in_python
 from aig.agents.evolution.contest import Contest
 from aig.agents.evolution.rivals import find_rivals, genome_entrant
@@ -32,7 +32,7 @@ def play(game, rival=None, genomes=6, rounds=2, frame_limit=0):
         rival = genome_entrant(contest.genome(weights[0]), "self")
     elif rival:
         (rival,) = find_rivals(game, [rival])
-    cases = Schedule(contest.scenarios, 1).rounds(rounds, [[rival]])
+    cases = Dealer(contest.scenarios, 1).rounds(rounds, [[rival]])
     frames, measures = contest.play(weights, cases, frame_limit, threads=2)
     for row, column in np.ndindex(frames.shape):
         genome, case = contest.genome(weights[row]), cases[column]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from aig import Architecture, ObservationTarget
-from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.cases import Dealer
 from aig.agents.evolution.contest import Contest
 from aig.agents.evolution.rivals import genome_entrant
 from aig.testing import check_game
@@ -59,7 +59,7 @@ def test_published_networks_score_as_published_against_the_baseline(game, shared
     weights = np.concatenate([np.column_stack([x["weights"], x["biases"]]).ravel() for x in layers])
     hidden = [len(layer["biases"]) for layer in layers[:-1]]
     contest = Contest([game], "state", Architecture(hidden=hidden, activation="tanh"))
-    cases = Schedule([game], 0).about(1_000, [[baseline(game, shared)]], "test")
+    cases = Dealer([game], 0).about(1_000, [[baseline(game, shared)]], "test")
     mean = contest.play(weights[None], cases).measures[0, :, 1].mean()
     print(f"{name}: {mean:.3f}")
     assert mean == pytest.approx(published, abs=0.12)

@@ -1,5 +1,6 @@
 import itertools
 import os
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from aig import Architecture, GameSystem
-from aig.agents.evolution.cases import Schedule
+from aig.agents.evolution.cases import Dealer
 from aig.agents.evolution.contest import Contest
 from aig.agents.neural import Genome, Network, NeuralAgent
 from aig.agents.neural.activations import ACTIVATIONS
@@ -46,7 +47,7 @@ def test_compiled_matches_equal_the_frame_loop(plan, encoding, rival):
     game = Pong(ball_speed=700, paddle_speed=900)
     contest, rival = Contest([game], encoding, plan), find_entrant(game, rival)
     genomes = np.random.default_rng(1).normal(size=(12, contest.network.size))
-    cases = Schedule([game], 0).rounds(2, [[rival]])
+    cases = Dealer([game], 0).rounds(2, [[rival]])
     assert all(map(contest.compiles, cases))
     frames, measures = contest.play(genomes, cases, threads=2)
     for row, weights in enumerate(genomes):
@@ -69,7 +70,7 @@ def test_matches_among_genomes_give_the_frame_loops_results():
 
 def test_a_frame_limit_cuts_matches_off():
     contest = Contest([Pong()], "basic", Architecture())
-    cases = Schedule([Pong()], 0).rounds(20, [[find_entrant(Pong(), "tracker")]])
+    cases = Dealer([Pong()], 0).rounds(20, [[find_entrant(Pong(), "tracker")]])
     assert (contest.play(np.zeros((3, 83)), cases, frame_limit=50).frames == 50).all()
 
 
@@ -202,3 +203,41 @@ def test_the_cache_serves_later_runs_but_never_stale_code(tmp_path):
     assert run(2.5) == (24, compiling)
     frames, said = run(2.5, "without numba")
     assert (frames, said.count("much slower")) == (24, 1)
+
+
+def run_python(code, tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, "-c", code]
+    return subprocess.run(
+        command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True
+    )
+
+
+EVOLVE = """
+from aig.agents.evolution import evolve
+from aig.games.pong import Pong
+
+run = evolve(Pong(), encoding="basic", opponents=["tracker"], population=2, rounds=1, validation=1,
+             generations=1, jobs=1)
+"""
+
+
+@pytest.mark.slow
+def test_pongs_uneventful_frames_use_vector_instructions(tmp_path):
+    """Nothing else shows it when a change to the rules stops LLVM, and halves the speed."""
+    show_code = """
+from aig.agents.neural.compiled.batch import _loops
+print(*(loop.inspect_llvm(loop.signatures[0]) for loop in _loops.values()))
+"""
+    code = run_python(EVOLVE + show_code, tmp_path).stdout
+    paddle_limit = r"6\.900000e\+02"
+    assert re.search(rf"fcmp \w+ <\d+ x double> .*{paddle_limit}", code)
+
+
+@pytest.mark.slow
+def test_a_numba_that_has_moved_its_inner_parts_costs_only_speed(tmp_path):
+    moved = "import numba.core.registry\ndel numba.core.registry.cpu_target\n"
+    show_weights = "print(run.genome.weights, run.frames)"
+    without = run_python(moved + EVOLVE + show_weights, tmp_path)
+    assert "numba cannot be used" in without.stderr
+    assert without.stdout == run_python(EVOLVE + show_weights, tmp_path).stdout
