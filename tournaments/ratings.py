@@ -28,7 +28,7 @@ _LONGEST_SWEEP = 10
 forfeits would sink with every round, and lift everyone else's rating with it."""
 _TETHER = 1e-3
 """A faint pull to the average, which places entrants that no result connects."""
-_STRETCH = 0.3
+_STRETCH = 0.6
 """With this weight for a league's `_stretch`, the intervals of simulated leagues cover 95%."""
 _LARGE_FIELD = 300
 """With more entrants than this, sparse matrices save more time than importing scipy takes."""
@@ -262,7 +262,7 @@ def rate(evidence: Evidence, anchor: int | None = None) -> Ratings:
     widening = _student(rounds + 1) / _Z * np.sqrt(rounds / np.maximum(rounds - 1, 1))
     shifts = surprises @ inverse * widening * (rounds > 1)
     if evidence.is_league:
-        shifts = np.vstack([shifts, _STRETCH * _stretch(strengths, inverse)])
+        shifts = np.vstack([shifts, _STRETCH * _stretch(strengths, inverse, shifts)])
     upsets = model.laplacian(_VIRTUAL_VARIANCE * model.virtual)
     covariance = _Covariance(inverse, shifts, rounds, upsets)
     blocks = (slice(start, start + _BLOCK) for start in range(0, model.size, _BLOCK))
@@ -272,13 +272,16 @@ def rate(evidence: Evidence, anchor: int | None = None) -> Ratings:
     return Ratings(ratings, margins, model, model.log_likelihood(strengths), covariance)
 
 
-def _stretch(strengths: Array, inverse: Array) -> Any:
+def _stretch(strengths: Array, inverse: Array, shifts: Array) -> Any:
     """A measure of how much too far out each strength is, if rivals were chosen by results.
 
     The lucky then meet each other, so with few matches each, the ratings spread out further than
-    the truth. This is how far they would move back under a prior with the field's own spread.
+    the truth. This is how far they would move back under a prior with the field's own spread,
+    times the luck that the rounds have shown, as a share of that of coin tosses.
     """
-    return inverse @ strengths / ((strengths**2 + inverse.diagonal()).mean() or 1)
+    tosses = inverse.diagonal()
+    luck = ((shifts**2).sum(axis=0) / tosses).mean()
+    return luck * (inverse @ strengths) / (strengths**2 + tosses).mean()
 
 
 def _solve(matrix: Any, vector: Array) -> Any:

@@ -62,6 +62,22 @@ def test_a_league_with_few_matches_each_keeps_to_the_true_scale():
     assert intervals.covered(table, truth) >= 0.93
 
 
+class SameFromBothSides(intervals.Contest):
+    """Two entrants have the same luck in both matches of a round, which so say no more than one."""
+
+    def step(self, state, commands, events):
+        turn = -1 if commands[0] > commands[1] else 1
+        super().step(state, commands[::turn], events)
+        state["scores"] = state["scores"][::turn]
+
+
+@pytest.mark.slow
+def test_a_leagues_intervals_hold_where_both_matches_of_a_meeting_go_alike(tmp_path):
+    field, truth = intervals.rated_field(150, 400, seed=0)
+    table = round_robin(SameFromBothSides(), field.entrants, budget=6_000, out=tmp_path)
+    assert intervals.covered(table, truth) >= 0.9
+
+
 def test_one_that_always_forfeits_does_not_sink_for_ever():
     field = intervals.Field([intervals.ODD, intervals.starter(0.7), intervals.faulty(1)])
     ten, many = (intervals.play(field, rounds, seed=0).standings[2].rating for rounds in (10, 80))
