@@ -10,7 +10,7 @@ from aig.core.system import GameSystem
 from aig.games.car import Car
 from aig.games.pong import Pong
 from aig.games.tower import Tower
-from aig.tournaments import round_robin
+from aig.tournaments import knockout, round_robin
 from aig.tournaments.report import write_private_pages
 from tests.display.programs import require
 from tests.tournaments.report.pages import Climb, Highest, again, bidder, bidders, report_of
@@ -222,6 +222,14 @@ def test_a_student_finds_their_section_on_a_phone(visit, large_class):
     for name in (page.locator("#grid thead th").nth(23), page.locator("#grid tbody th").last):
         expect(name).to_be_in_viewport()
         assert name.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
+def test_the_bracket_breaks_no_words_on_a_phone(visit, tmp_path):
+    twins = [bidder(name, 1) for name in "abcd"]
+    knockout(Highest(), twins, rounds=1, in_process=True, jobs=1, out=tmp_path)
+    line = visit(tmp_path / "report.html", size=PHONE).locator(".tie .quiet").first
+    line.locator("span").evaluate("reason => reason.textContent = 'by extra rounds'")
+    assert line.locator("a").bounding_box()["height"] < 30
 
 
 def test_a_match_that_is_not_held_gives_its_command(visit, large_class):
