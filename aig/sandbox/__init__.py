@@ -1,8 +1,8 @@
 """Confining an entrant's processes, on Linux. docs/sandbox.md says what that promises.
 
 A process enters a `Confinement` before it runs any of an entrant's code: Landlock then limits the
-files that it can reach, and seccomp its system calls. Outside, a `Sandbox` looks after its working
-folder and answers the few calls that need a decision.
+files that it can reach, and seccomp its system calls. Outside, a `WorkingFolder` keeps its quota,
+and a `Gatekeeper` answers the few calls that need a decision.
 """
 
 import os
