@@ -22,6 +22,7 @@ from aig.compiled.values import (
     fields_of,
     is_frozen,
     kind_of,
+    once_for_each_class,
     tag_of,
     type_of,
 )
@@ -89,7 +90,7 @@ def parts_of(value: Any) -> Any:
     return value.fields.items() if isinstance(value, Frozen) else enumerate(value)
 
 
-@functools.cache
+@once_for_each_class
 def is_object(cls: type) -> bool:
     """Whether instances of a class are their attributes, which compiled code may change."""
     return cls is random.Random or not (

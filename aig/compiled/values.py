@@ -9,15 +9,22 @@ import enum
 import functools
 import random
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 import attrs
 
 from aig.compiled.errors import CannotCompile
 from aig.core.game import Game
 
+T = TypeVar("T")
+
 KINDS = (bool, int, float)
 """The kinds of number. A place that holds two kinds holds both as the later one."""
+
+
+def once_for_each_class(question: Callable[[type], T]) -> Callable[[type], T]:
+    """`functools.cache`, with types that let mypy accept a class as the key."""
+    return functools.cache(question)
 
 
 class Value:
@@ -165,7 +172,7 @@ def is_constant(value: Any) -> bool:
     return not any(isinstance(part, Value) or part is TEXT for part in inside(value))
 
 
-@functools.cache
+@once_for_each_class
 def field_names(cls: type) -> list[str] | None:
     """The fields of a dataclass or an attrs class."""
     if attrs.has(cls):
@@ -175,7 +182,7 @@ def field_names(cls: type) -> list[str] | None:
     return None
 
 
-@functools.cache
+@once_for_each_class
 def is_frozen(cls: Any) -> bool:
     if attrs.has(cls):
         return bool(cls.__setattr__ is Number.__setattr__) and not issubclass(cls, Value | Game)
