@@ -158,12 +158,44 @@ STATE = Encoding(
 )
 
 
+def encode_relative(sight):
+    """A shot depends on just where the ball meets the slime, so this gives the gap between them.
+
+    It holds no more than `encode` does, but a network learns from it far sooner.
+    """
+    gap_x, gap_y = sight.ball_x - sight.x, sight.ball_y - sight.y
+    return [
+        sight.x / 6 - 2,
+        sight.y / 2 - 1,
+        sight.vx / 20,
+        sight.vy / 10,
+        gap_x / 2,
+        gap_y / 4 - 1,
+        sight.ball_vx / 10,
+        sight.ball_vy / 10,
+        sight.rival_x / 6 - 2,
+        sight.rival_y / 2 - 1,
+        sight.rival_vx / 20,
+        sight.rival_vy / 10,
+    ]
+
+
+RELATIVE = Encoding(
+    name="relative",
+    inputs=(*Sight._fields[:4], "gap_x", "gap_y", *Sight._fields[6:]),
+    outputs=Buttons._fields,
+    encode=encode_relative,
+    decode=decode,
+    architecture=Architecture(hidden=(20, 20)),
+)
+
+
 class Volley(Game):
     """Two slimes keep a ball off their own half of the ground. Each has five lives."""
 
     commands = Choice(Buttons(*held) for held in itertools.product((False, True), repeat=3))
     idle_command = Buttons()
-    encodings = (STATE,)
+    encodings = (STATE, RELATIVE)
     opponent = "chaser"
     controls = "left and right run, as for the slime on the left; up jumps"
     dt = DT
