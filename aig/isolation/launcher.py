@@ -5,6 +5,7 @@ Elsewhere each match starts Python and loads it again. Both give the same result
 """
 
 import contextlib
+import ctypes
 import functools
 import os
 import pickle
@@ -55,7 +56,7 @@ class _Template(NamedTuple):
 
 def can_fork() -> bool:
     """Only on Linux, since macOS's libraries crash in a forked process."""
-    is_possible = sys.platform == "linux" and hasattr(os, "memfd_create")
+    is_possible = sys.platform == "linux" and hasattr(ctypes.CDLL(None), "memfd_create")
     return is_possible and os.environ.get("AIG_ISOLATION", "fork") == "fork"
 
 

@@ -8,6 +8,7 @@ Neither side polls for long. Each says in the page when it stops and blocks on i
 other side then writes to the pipe to wake it. Whatever does not fit the page uses the pipes too.
 """
 
+import ctypes
 import mmap
 import os
 import pickle
@@ -41,14 +42,21 @@ _POLLS = 32
 """How often either side yields before it blocks on its pipe."""
 _SLOW_POLL = 0.0005
 
+# Conda's Python lacks these and `os.memfd_create`, so we call the C library's.
+_MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
+_F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
+
 
 def new_page() -> int:
     """The descriptor of an empty page. It is sealed, since shrinking it would crash its readers."""
     import fcntl  # which Windows lacks
 
-    descriptor = os.memfd_create("aig-channel", os.MFD_CLOEXEC | os.MFD_ALLOW_SEALING)
+    create = ctypes.CDLL(None, use_errno=True).memfd_create
+    descriptor: int = create(b"aig-channel", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     os.ftruncate(descriptor, _PAGE_SIZE)
-    fcntl.fcntl(descriptor, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
+    fcntl.fcntl(descriptor, _F_ADD_SEALS, _F_SEAL_SHRINK | _F_SEAL_GROW)
     return descriptor
 
 

@@ -11,6 +11,7 @@ from aig.core.view import Seat
 from aig.games.pong import Pong
 from aig.isolation import shared_memory
 from aig.isolation.channel import SILENCE
+from aig.isolation.launcher import can_fork
 from aig.isolation.pipes import MAX_LINE, PolledPipes
 from aig.isolation.shared_memory import SharedMemoryChannel, SharedMemoryEnd, new_page
 from aig.isolation.sight_format import SightFormat
@@ -47,6 +48,16 @@ def wires():
     yield channel, end, their_answers, page
     for descriptor in (their_requests, requests, answers, their_answers, page):
         os.close(descriptor)
+
+
+@on_linux
+def test_a_python_without_memfd_create_still_forks_and_seals_its_pages(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    monkeypatch.delattr("fcntl.F_ADD_SEALS", raising=False)
+    monkeypatch.delenv("AIG_ISOLATION", raising=False)
+    assert can_fork()
+    with os.fdopen(new_page(), "r+b") as page, pytest.raises(PermissionError):
+        page.truncate(1)
 
 
 def test_only_sights_of_the_first_ones_shape_go_as_numbers():

@@ -208,7 +208,7 @@ def test_nor_does_a_pair_of_sockets(tmp_path):
         "os.sched_setaffinity(OTHER, os.sched_getaffinity(0))",
         "resource.prlimit(OTHER, resource.RLIMIT_CORE, (0, 0))",
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, OTHER)",
-        "os.pidfd_open(OTHER)",
+        "call('syscall', 434, OTHER, 0)",  # pidfd_open, which conda's Python lacks
     ],
 )
 def test_other_processes_are_out_of_reach(tmp_path, action):
