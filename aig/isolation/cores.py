@@ -4,12 +4,11 @@ They take turns anyway, and waking a process on another core costs more than a f
 """
 
 import contextlib
-import ctypes
-import functools
 import os
 import sys
 from collections.abc import Iterator
 
+from aig.isolation.libc import libc
 from aig.jobs.worker import HOME_CORE
 
 
@@ -22,7 +21,7 @@ def on_one_core() -> Iterator[None]:
     cores = os.sched_getaffinity(0)
     with contextlib.suppress(OSError):
         core = int(os.environ.get(HOME_CORE, -1))
-        os.sched_setaffinity(0, {core if core in cores else _libc().sched_getcpu()})
+        os.sched_setaffinity(0, {core if core in cores else libc().sched_getcpu()})
     try:
         yield
     finally:
@@ -35,8 +34,3 @@ def bring_here(pid: int) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
             os.sched_setaffinity(pid, os.sched_getaffinity(0))
-
-
-@functools.cache
-def _libc() -> ctypes.CDLL:
-    return ctypes.CDLL(None)

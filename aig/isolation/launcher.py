@@ -5,7 +5,6 @@ Elsewhere each match starts Python and loads it again. Both give the same result
 """
 
 import contextlib
-import ctypes
 import functools
 import os
 import pickle
@@ -22,6 +21,7 @@ from aig.core.game import AnyGame
 from aig.core.result import FaultKind, Forfeit
 from aig.isolation.channel import fit_to_keep, garbled
 from aig.isolation.cores import bring_here
+from aig.isolation.libc import libc
 from aig.isolation.limits import Allowance, Limits
 from aig.isolation.pipe_channel import PipeChannel
 from aig.isolation.processes import AgentProcess, ForkedProcess, SpawnedProcess
@@ -56,7 +56,7 @@ class _Template(NamedTuple):
 
 def can_fork() -> bool:
     """Only on Linux, since macOS's libraries crash in a forked process."""
-    is_possible = sys.platform == "linux" and hasattr(ctypes.CDLL(None), "memfd_create")
+    is_possible = sys.platform == "linux" and hasattr(libc(), "memfd_create")
     return is_possible and os.environ.get("AIG_ISOLATION", "fork") == "fork"
 
 

@@ -20,6 +20,7 @@ from aig.core.events import Event
 from aig.core.game import AnyGame
 from aig.core.view import StateView
 from aig.isolation.channel import SILENCE
+from aig.isolation.libc import libc
 from aig.isolation.pipe_channel import PipeChannel, PipeEnd
 from aig.isolation.pipes import Pipes
 from aig.isolation.requests import Start
@@ -42,7 +43,7 @@ _POLLS = 32
 """How often either side yields before it blocks on its pipe."""
 _SLOW_POLL = 0.0005
 
-# Conda's Python lacks these and `os.memfd_create`, so we call the C library's.
+# Conda's Python has neither these constants nor `os.memfd_create`, so we use the C library.
 _MFD_CLOEXEC, _MFD_ALLOW_SEALING = 1, 2
 _F_ADD_SEALS, _F_SEAL_SHRINK, _F_SEAL_GROW = 1033, 2, 4
 
@@ -51,8 +52,7 @@ def new_page() -> int:
     """The descriptor of an empty page. It is sealed, since shrinking it would crash its readers."""
     import fcntl  # which Windows lacks
 
-    create = ctypes.CDLL(None, use_errno=True).memfd_create
-    descriptor: int = create(b"aig-channel", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
+    descriptor: int = libc().memfd_create(b"aig-channel", _MFD_CLOEXEC | _MFD_ALLOW_SEALING)
     if descriptor < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     os.ftruncate(descriptor, _PAGE_SIZE)
