@@ -1,4 +1,4 @@
-"""Holding back Ctrl-C."""
+"""Holding back Ctrl-C, and making sure that it is not lost."""
 
 import contextlib
 import signal
@@ -20,3 +20,26 @@ def uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
     if pressed:
         signal.raise_signal(signal.SIGINT)
+
+
+@contextlib.contextmanager
+def noting_ctrl_c() -> Iterator[list[int]]:
+    """Ctrl-C inside raises as usual, and is also added to the list.
+
+    Python drops a `KeyboardInterrupt` that it raises in a finaliser, and so does some of numpy.
+    """
+    pressed: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        pressed.append(number)
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield pressed
+        return
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield pressed
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

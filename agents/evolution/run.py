@@ -14,6 +14,7 @@ import attrs
 from aig.agents.evolution.checkpoint import Generation
 from aig.agents.evolution.evolution import Evolution, Progress
 from aig.agents.evolution.experiment import Experiment, run_experiment
+from aig.agents.evolution.interrupts import noting_ctrl_c
 from aig.agents.evolution.result import EvolutionResult, conclude, save_run
 from aig.agents.evolution.resuming import first_of_experiment, open_run, with_stored_options
 from aig.agents.evolution.settings import with_preset_options
@@ -140,14 +141,17 @@ def _train(
     run = evolution.run
     began = saved = time.monotonic()
     try:
-        while not (len(run.hall) and budget.is_reached(run.history[-1])):
-            progress = evolution.advance()
-            tell(progress, run.history)
-            if budget.stops_after(progress, time.monotonic() - began):
-                break
-            if time.monotonic() - saved >= CHECKPOINT_SECONDS:
-                save_run(evolution, folder)
-                saved = time.monotonic()
+        with noting_ctrl_c() as pressed:
+            while not (len(run.hall) and budget.is_reached(run.history[-1])):
+                progress = evolution.advance()
+                tell(progress, run.history)
+                if pressed:
+                    return True
+                if budget.stops_after(progress, time.monotonic() - began):
+                    break
+                if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                    save_run(evolution, folder)
+                    saved = time.monotonic()
     except KeyboardInterrupt:
         if not len(run.hall):
             raise

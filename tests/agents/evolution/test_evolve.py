@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import signal
@@ -89,6 +90,18 @@ def test_a_run_is_the_same_after_kill_and_after_ctrl_c(tmp_path):
     assert (process.returncode, b"Traceback" in said) == (0, False)
     total = json.loads(output)["generations"] + 5
     assert essence(small(total, out="run")) == essence(small(total))
+
+
+def test_a_ctrl_c_that_a_library_swallows_still_ends_the_run():
+    def swallow(progress):
+        if progress.record.generation == 2:
+            with contextlib.suppress(KeyboardInterrupt):
+                signal.raise_signal(signal.SIGINT)
+        return False
+
+    result = small(9, termination=swallow)
+    assert (result.interrupted, len(result.history)) == (True, 3)
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 class SlowTracker(Agent[Pong]):
