@@ -11,7 +11,7 @@ from time import monotonic, thread_time
 
 from aig.sandbox.quotas import Quota
 
-_CHECK_INTERVAL = 0.1
+_CHECK_INTERVAL, _LONGEST_INTERVAL = 0.1, 1.0
 _CHECK_SHARE = 0.05
 """The share of the time that goes into measuring a folder of many files."""
 _BLOCK = 512
@@ -44,7 +44,8 @@ class WorkingFolder:
             return "It made a folder that is locked, or nested too deeply, to be measured."
         blocks = {each.st_ino: each.st_blocks for each in [*files, *_deleted_but_open(pids)]}
         cost = thread_time() - began
-        self._next_check = monotonic() + max(_CHECK_INTERVAL, cost / _CHECK_SHARE)
+        interval = max(_CHECK_INTERVAL, cost / _CHECK_SHARE)
+        self._next_check = monotonic() + min(interval, _LONGEST_INTERVAL)
         if len(files) > self._most_files:
             return f"It made more than {self._quota.files:,} files."
         if _BLOCK * sum(blocks.values()) > self._most_bytes:

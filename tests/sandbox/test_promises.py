@@ -4,6 +4,7 @@ Everything that is aimed at was made by the test itself, and every loop is bound
 """
 
 import contextlib
+import itertools
 import os
 import socket
 import subprocess
@@ -271,6 +272,13 @@ def test_what_it_writes_has_a_quota(tmp_path, action, words):
     file = once(tmp_path / "other" / "agent.py", action, top)
     assert fault_of(play(file.parent)) is None
     subprocess.run(["rm", "-r", file.parent], check=True)
+
+
+def test_a_folder_that_is_slow_to_measure_is_still_measured_in_time(tmp_path, monkeypatch):
+    monkeypatch.setattr("aig.sandbox.working_folder.thread_time", itertools.count().__next__)
+    action = "time.sleep(0.3)\nfor name in 'abc': open(name, 'wb').write(bytes(40 * 2**20))"
+    file = once(tmp_path / "team" / "agent.py", f"{action}\ntime.sleep(3)")
+    assert "quota of 100 MiB" in fault_of(play(file.parent, limits=SANDBOXED)).message
 
 
 @pytest.mark.parametrize(
