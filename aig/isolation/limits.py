@@ -86,15 +86,21 @@ class Allowance:
     overrun: FaultKind = FaultKind.TIMEOUT
     reading_interval: float = 0.0
     """The seconds for which answers may go uncharged, to be charged together afterwards."""
+    grace: float = 0.0
+    """How far `cpu` may fall below zero, since its clock ran on while the machine was paused."""
 
     @classmethod
     def to(cls, task: str, seconds: float, overrun: FaultKind = FaultKind.TIMEOUT) -> "Allowance":
         return cls(seconds, seconds, f"the limit of {seconds:g} s to {task}", overrun)
 
     @property
+    def is_overrun(self) -> bool:
+        return self.cpu + self.grace < 0
+
+    @property
     def most_cpu(self) -> float:
         """The most that it may have computed by the time of its next answer."""
-        return self.cpu
+        return self.cpu + self.grace
 
 
 class Clock(Allowance):
@@ -112,13 +118,13 @@ class Clock(Allowance):
 
     @property
     def most_cpu(self) -> float:
-        return self._limits.move_time or self.cpu + self._limits.increment
+        return (self._limits.move_time or self.cpu + self._limits.increment) + self.grace
 
     def begin_decision(self) -> float:
         """Credit one more decision, and give the CPU seconds that it may take."""
         limits = self._limits
         if limits.move_time:
-            self.cpu, self.sleep = limits.move_time, limits.sleep
+            self.cpu, self.sleep, self.grace = limits.move_time, limits.sleep, 0.0
         else:
             self.cpu += limits.increment
             self.sleep += limits.increment

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import psutil
 
+from aig.isolation.libc import libc
+
 _STALLED = 0.25
 _LISTING_SHARE = 0.05
 
@@ -65,6 +67,10 @@ class Meter:
                 pass
             total += seconds[pid]
         return total
+
+    def stolen_seconds(self) -> float:
+        """How long a virtual machine's host has paused this core, since this was last asked."""
+        return 0.0
 
     def survey(self) -> Reading:
         """Find all the processes, and measure them."""
@@ -130,6 +136,14 @@ class Meter:
 class _LinuxMeter(Meter):
     """Reads a CPU clock to the nanosecond in half a microsecond, where psutil takes 17."""
 
+    def __init__(self, pid: int) -> None:
+        super().__init__(pid)
+        self._stolen = _steal_by_core()
+
+    def stolen_seconds(self) -> float:
+        before, self._stolen, core = self._stolen, _steal_by_core(), libc().sched_getcpu()
+        return self._stolen.get(core, 0.0) - before.get(core, 0.0)
+
     def _read_clock(self, pid: int) -> float:
         return time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid(3) numbers it
 
@@ -148,6 +162,10 @@ class _LinuxMeter(Meter):
                 reaped = (int(status[13]) + int(status[14])) / os.sysconf("SC_CLK_TCK")
                 memory = int(status[21]) * os.sysconf("SC_PAGE_SIZE")
                 yield _Vitals(pid, memory, bool(states & {b"R", b"D"}), states != {b"Z"}, reaped)
+
+
+def _steal_by_core() -> dict[int, float]:
+    return dict(enumerate(getattr(times, "steal", 0.0) for times in psutil.cpu_times(percpu=True)))
 
 
 def _read(path: str) -> bytes:

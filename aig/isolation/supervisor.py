@@ -92,7 +92,7 @@ class Supervisor:
             self._note_output(text)
         self._charge(allowance)
         self._next_reading = now + allowance.reading_interval
-        if allowance.cpu < 0:
+        if allowance.is_overrun:
             self._stop(_out_of_time(allowance))
 
     def _keep_waiting(self, allowance: Allowance) -> Any:
@@ -110,7 +110,7 @@ class Supervisor:
             computed = self._charge(allowance)
             slept = max(passed - computed, 0.0) if reading.is_asleep else 0.0
             then, patience, was_alive = now, patience - passed, reading.is_alive
-            if allowance.cpu < 0:
+            if allowance.is_overrun:
                 self._interrupt(_out_of_time(allowance))
             if allowance.sleep < 0 or patience < 0:
                 message = "It slept or waited for too long. " + channel.explain_silence()
@@ -126,6 +126,7 @@ class Supervisor:
             with contextlib.suppress(Forfeit):  # Its own next `wait` raises that.
                 self.survey()
                 self._watched = self._meter.cpu_seconds()
+                self._excuse_pause(self.between_requests, self._watched - before)
                 if self._watched - self._charged > self.between_requests.most_cpu:
                     self._interrupt(_out_of_time(self.between_requests))
         return max(self._watched - before, 0.0)
@@ -135,7 +136,17 @@ class Supervisor:
         seconds, self._charged = total - self._charged, total
         allowance.cpu -= seconds
         self.spent += seconds
+        self._excuse_pause(allowance, seconds)
         return seconds
+
+    def _excuse_pause(self, allowance: Allowance, seconds: float) -> None:
+        """Allow for the part of a step in its CPU time in which the machine may have been paused.
+
+        Linux can count such a pause as the running process's time. Only the last step can take an
+        agent by surprise, so the grace is the longest step and not their sum.
+        """
+        if seconds > TICK / 2:
+            allowance.grace = max(allowance.grace, min(seconds, self._meter.stolen_seconds()))
 
     def survey(self) -> Reading:
         """Look for new processes, collect their output, and check their memory and files."""

@@ -37,9 +37,9 @@ from aig import Agent
 
 class Reporter(Agent):
     def decide(self, state_view, dt):
-        before, end = state_view.time_left(), time.process_time() + 0.05
-        while time.process_time() < end: pass
-        print(json.dumps([state_view.legal_commands, before, state_view.time_left()]))
+        before, began = state_view.time_left(), time.process_time()
+        while (used := time.process_time() - began) < 0.05: pass
+        print(json.dumps([state_view.legal_commands, used, before, state_view.time_left()]))
         return 1
 """
 
@@ -65,19 +65,24 @@ def test_legal_commands_and_the_time_left_are_alike_everywhere(file, name, in_pr
     game = load_game(f"{file}:{name}")
     bank = reports(game, file.parent, Limits(clock=1, increment=0.2), in_process)
     assert [legal for legal, *_ in bank] == [[1, 2, 3], [1, 2]]
-    assert [it for _, *times in bank for it in times] == pytest.approx(
-        [1.2, 1.15, 1.35, 1.3], abs=0.03
+    first, second = (used for _, used, *_ in bank)
+    assert [it for _, _, *times in bank for it in times] == pytest.approx(
+        [1.2, 1.2 - first, 1.4 - first, 1.4 - first - second], abs=0.03
     )
     fixed = reports(game, file.parent, Limits(move_time=0.5), in_process)
-    assert [it for _, *times in fixed for it in times] == pytest.approx([0.5, 0.45] * 2, abs=0.03)
+    first, second = (used for _, used, *_ in fixed)
+    assert [it for _, _, *times in fixed for it in times] == pytest.approx(
+        [0.5, 0.5 - first, 0.5, 0.5 - second], abs=0.03
+    )
 
 
 def test_without_a_clock_there_is_no_end_of_time(file):
-    assert reports(load_game(f"{file}:Pile"), file.parent, None, True)[0][1] == math.inf
+    assert reports(load_game(f"{file}:Pile"), file.parent, None, True)[0][2] == math.inf
 
 
 def test_a_move_that_takes_too_long_is_a_timeout(file):
-    game, bot = load_game(f"{file}:Pile"), write(file.parent / "bots" / "a.py", REPORTER)
+    game = load_game(f"{file}:Pile")
+    bot = write(file.parent / "bots" / "a.py", REPORTER.replace("0.05", "0.5"))
     played = play_match(game, find_entrants(game, [bot, bot]), limits=Limits(move_time=0.02))
     assert "0.02 s a move" in played.result.players[0].fault_report.message
 
