@@ -140,10 +140,11 @@ class Supervisor:
         return seconds
 
     def _excuse_pause(self, allowance: Allowance, seconds: float) -> None:
-        """Allow for the part of a step in its CPU time in which the machine may have been paused.
+        """Its CPU clock has gained `seconds`. Excuse as much of that as steal time explains.
 
-        Linux can count such a pause as the running process's time. Only the last step can take an
-        agent by surprise, so the grace is the longest step and not their sum.
+        When a virtual machine is paused, the running process's clock can jump. An agent that
+        watches its clock can make up for every jump but the last, so the grace is the longest
+        jump and not their sum.
         """
         if seconds > TICK / 2:
             allowance.grace = max(allowance.grace, min(seconds, self._meter.stolen_seconds()))
