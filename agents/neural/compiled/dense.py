@@ -7,7 +7,7 @@ Each lane gets what `Brain` computes, in the same order: nothing is fused or reo
 
 import ctypes
 import functools
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from numba.core.registry import cpu_target
 from aig.agents.neural.activations import softsign, tanh
 from aig.agents.neural.compiled import vectors
 from aig.agents.neural.compiled.layout import LANES
+from aig.agents.neural.compiled.tanh import Pass, Tanh
 from aig.agents.neural.compiled.vectors import Vectors
 
 _GROUP = 8
@@ -51,8 +52,7 @@ def vector_form(activation: str) -> Any:
     totals = np.random.default_rng(0).normal(0, [0.1, 0.1, 0.5, 5] * (LANES // 4), (4096, LANES))
     wanted, found = list(map(tanh, totals.ravel().tolist())), np.zeros_like(totals)
     ones = np.ones(LANES)
-    for fused in (True, False):
-        form = functools.partial(vectors.tanh, fused=fused)
+    for form in (Tanh(fused=True), Tanh(fused=False)):
         layer = _FROM_PYTHON(address(Dense(1, False, len(totals), form)))
         layer(totals.ctypes.data, ones.ctypes.data, found.ctypes.data)
         if found.ravel().tolist() == wanted:
@@ -68,7 +68,7 @@ def address(layer: Dense) -> int:
 
 
 def _name(layer: Dense) -> str:
-    return "dense_" + "_".join(map(str, (*layer[:3], id(layer.activation))))
+    return "dense_" + "_".join(map(str, (*layer[:3], hash(layer.activation))))
 
 
 @functools.cache
@@ -77,28 +77,30 @@ def _library(layer: Dense) -> Any:
     module = library.create_ir_module(_name(layer))
     builder = ir.IRBuilder(ir.Function(module, SIGNATURE, _name(layer)).append_basic_block())
     groups, rest = divmod(layer.neurons, _GROUP)
-    with cgutils.for_range(builder, _INDEX(_ROW.count)) as part:
-        with cgutils.for_range(builder, _INDEX(groups)) as group:
-            _sum_group(builder, layer, part.index, builder.mul(group.index, _INDEX(_GROUP)), _GROUP)
-        _sum_group(builder, layer, part.index, _INDEX(groups * _GROUP), rest)
+    with cgutils.for_range(builder, _INDEX(groups)) as group:
+        _compute_group(builder, layer, builder.mul(group.index, _INDEX(_GROUP)), _GROUP)
+    _compute_group(builder, layer, _INDEX(groups * _GROUP), rest)
     builder.ret_void()
     library.add_ir_module(module)
     library.finalize()
     return library
 
 
+def _compute_group(builder: Any, layer: Dense, first: Any, count: int) -> None:
+    """Compute `count` neurons from `first` on."""
+    with cgutils.for_range(builder, _INDEX(_ROW.count)) as part:
+        _sum_group(builder, layer, part.index, first, count)
+    if isinstance(layer.activation, Tanh):
+        totals = builder.gep(builder.function.args[2], [first, _INDEX(0)])
+        _apply_passes(builder, layer.activation.passes, totals, count * _ROW.count)
+
+
 def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) -> None:
-    """Compute `count` neurons from `first` on, in one `part` of the lanes."""
+    """Sum the neurons in one `part` of the lanes. Softsign is applied on the spot."""
     weights, senders, outputs = builder.function.args
     neurons = [builder.add(first, _INDEX(offset)) for offset in range(count)]
     totals = [cgutils.alloca_once_value(builder, vectors.constant(0.0)) for _ in neurons]
-
-    def read(places: Iterable[Any]) -> Vectors:
-        return Vectors(builder, [builder.load(place, align=8) for place in places])
-
-    def write(places: Iterable[Any], numbers: Vectors) -> None:
-        for place, value in zip(places, numbers.values, strict=True):
-            builder.store(value, place, align=8)
+    read = functools.partial(Vectors.load, builder)
 
     def weights_from(sender: Any) -> Vectors:
         fan_in = _INDEX(layer.senders + layer.bias)
@@ -107,10 +109,23 @@ def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) ->
 
     with cgutils.for_range(builder, _INDEX(layer.senders)) as sender:
         value = read([builder.gep(senders, [sender.index, part])] * count)
-        write(totals, read(totals) + weights_from(sender.index) * value)
+        (read(totals) + weights_from(sender.index) * value).store(totals)
     result: Any = read(totals)
     if layer.bias:
         result += weights_from(_INDEX(layer.senders))
-    if layer.activation:
-        result = layer.activation(result)
-    write((builder.gep(outputs, [neuron, part]) for neuron in neurons), result)
+    if layer.activation is softsign:
+        result = softsign(result)
+    result.store(builder.gep(outputs, [neuron, part]) for neuron in neurons)
+
+
+def _apply_passes(builder: Any, passes: Sequence[Pass], totals: Any, count: int) -> None:
+    """Take `count` vectors through each pass in turn, and write what the last gives over them."""
+    spare = functools.cache(lambda _: cgutils.alloca_once(builder, vectors.VECTOR, size=count))
+    carried: list[Any] = []
+    for each in passes:
+        with cgutils.for_range(builder, _INDEX(count)) as loop:
+            places = ([builder.gep(array, [loop.index])] for array in (totals, *carried))
+            results = each(*(Vectors.load(builder, place) for place in places))
+            carried = [totals] if each is passes[-1] else [*map(spare, range(len(results)))]
+            for array, result in zip(carried, results, strict=True):
+                result.store([builder.gep(array, [loop.index])])

@@ -1,8 +1,7 @@
 """Arithmetic on several lanes at once, written as Python's operators."""
 
 import functools
-import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from llvmlite import binding, ir
@@ -33,6 +32,14 @@ class Vectors:
 
     def __init__(self, builder: Any, values: Sequence[Any]) -> None:
         self.builder, self.values = builder, values
+
+    @staticmethod
+    def load(builder: Any, places: Iterable[Any]) -> "Vectors":
+        return Vectors(builder, [builder.load(place, align=8) for place in places])
+
+    def store(self, places: Iterable[Any]) -> None:
+        for place, value in zip(places, self.values, strict=True):
+            self.builder.store(value, place, align=8)
 
     __add__ = __radd__ = _operator("fadd")
     __mul__ = __rmul__ = _operator("fmul")
@@ -72,65 +79,3 @@ class Vectors:
         return self.each(
             lambda it: cast(self.builder.shl(cast(it, _WHOLES), places), VECTOR), biased
         )
-
-
-def _float(bits: str) -> float:
-    number: float = struct.unpack(">d", bytes.fromhex(bits))[0]
-    return number
-
-
-_LN2_HIGH, _LN2_LOW = _float("3FE62E42FEE00000"), _float("3DEA39EF35793C76")
-_PER_LN2 = _float("3FF71547652B82FE")
-_HALF_LN2, _THREE_HALVES_LN2 = _float("3FD62E4300000000"), _float("3FF0A2B200000000")
-_Q1, _Q2, _Q3, _Q4, _Q5 = map(
-    _float,
-    (
-        "BFA11111111110F4",
-        "3F5A01A019FE5585",
-        "BF14CE199EAADBB7",
-        "3ED0CFCA86E65239",
-        "BE8AFDB76E09C32D",
-    ),
-)
-
-
-def tanh(x: Vectors, fused: bool) -> Vectors:
-    """By fdlibm's method, rounding at each step as the GNU C library does, but without branches.
-
-    Some builds of that library round a product and a sum once, `fused`, and others twice.
-    """
-    size = (abs(x) > 22.0).choose(22.0, abs(x))
-    is_small: Vectors = size < 1.0
-    grown = _expm1(size * is_small.choose(-2.0, 2.0), fused)
-    share: Vectors = is_small.choose(-grown, 2.0) / (grown + 2.0)
-    return is_small.choose(share, 1.0 - share).apply("copysign", x)
-
-
-def _expm1(x: Vectors, fused: bool) -> Vectors:
-    """exp(x) - 1 = 2**k * exp(r) - 1 with a small r, for x from -2 to 0 and from 2 to 44."""
-
-    def times_plus(a: Vectors, b: Any, c: Any) -> Any:
-        return a.apply("fma", b, c) if fused else a * b + c
-
-    k = times_plus(x, _PER_LN2, (x < 0.0).choose(-0.5, 0.5)).apply("trunc")
-    k = (abs(x) < _HALF_LN2).choose(0.0, (abs(x) < _THREE_HALVES_LN2).choose(-1.0, k))
-    high, low = x - k * _LN2_HIGH, k * _LN2_LOW
-    r = high - low
-    lost = (high - r) - low
-
-    half = 0.5 * r
-    square = r * half
-    fourth = square * square
-    series = times_plus(fourth, times_plus(square, _Q3, _Q2), times_plus(square, _Q1, 1.0))
-    series = times_plus(fourth * fourth, times_plus(square, _Q5, _Q4), series)
-    t = times_plus(-series, half, 3.0)
-    error = square * ((series - t) / times_plus(-r, t, 6.0))
-    near_zero = r - times_plus(r, error, -square)
-    error = times_plus(r, error - lost, -lost) - square
-
-    scale, tail = k.as_exponent(), (-k).as_exponent()
-    middling = (k < 20.0).choose(1.0 - tail - (error - r), r - (error + tail) + 1.0) * scale
-    far = (1.0 - (error - r)) * scale - 1.0
-    negative = (k < -1.0).choose(far, (k < 0.0).choose(0.5 * (r - error) - 0.5, near_zero))
-    is_positive: Vectors = k > 0.0
-    return is_positive.choose((k > 56.0).choose(far, middling), negative)
