@@ -12,9 +12,9 @@ from typing import Any
 import attrs
 
 from aig.compiled.errors import CannotCompile
+from aig.compiled.forms import is_object, without_numpy
 from aig.compiled.library import STAND_INS, methods
 from aig.compiled.operators import Operators
-from aig.compiled.packing import is_object, without_numpy
 from aig.compiled.primitives import PRIMITIVES
 from aig.compiled.source import has_source
 from aig.compiled.values import (

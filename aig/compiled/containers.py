@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -11,9 +12,9 @@ import numpy as np
 from aig.compiled import arithmetic
 from aig.compiled.code import INT
 from aig.compiled.errors import CannotCompile
+from aig.compiled.forms import Opaque, array_in, record_in, without_numpy
 from aig.compiled.library import methods
 from aig.compiled.memory import Array, Region, Scalar, forms_in
-from aig.compiled.packing import Opaque, array_in, record_in, without_numpy
 from aig.compiled.source import has_source
 from aig.compiled.storage import Storage, rearranged_from
 from aig.compiled.values import (
@@ -32,6 +33,7 @@ from aig.compiled.values import (
 OUT_OF_RANGE = "an index is out of range"
 _UNROLLED = 64
 """Loops of a fixed length are written out round by round, up to so many rounds in a nest."""
+_MAX_FLAGS = 8
 
 
 class Containers(Storage, ABC):
@@ -69,6 +71,8 @@ class Containers(Storage, ABC):
         """Where a key is among constant ones, or -1."""
         if is_constant(key):
             return keys.index(key) if key in keys else -1
+        if self._is_flags(key):
+            return self._position_of_flags(keys, key)
         found = INT(-1)
         if kind_of(key) in (bool, int) and list(keys) == list(range(len(keys))):
             index = self.convert(key, int)
@@ -78,6 +82,19 @@ class Containers(Storage, ABC):
             is_it = self.convert(self.equal(key, each), bool)
             found = self.builder.select(is_it, INT(index), found)
         return Number(int, found)
+
+    def _is_flags(self, key: Any) -> bool:
+        is_plain = isinstance(key, tuple) and not self.special(key, "__eq__")
+        return is_plain and len(key) <= _MAX_FLAGS and all(kind_of(part) is bool for part in key)
+
+    def _position_of_flags(self, keys: Sequence[Any], flags: tuple[Any, ...]) -> Any:
+        """Flags, such as the buttons that are held, are the binary digits of a place in a table."""
+        patterns = itertools.product((False, True), repeat=len(flags))
+        table = tuple(self.position(keys, pattern) for pattern in patterns)
+        place: Any = 0
+        for flag in flags:
+            place = arithmetic.binary(self, "add", arithmetic.binary(self, "mul", place, 2), flag)
+        return self.get_item(table, place)
 
     def get_item(self, owner: Any, key: Any) -> Any:
         if isinstance(owner, Either):

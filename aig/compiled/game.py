@@ -7,9 +7,10 @@ from typing import Any
 
 from aig.compiled.code import ADDRESS, INT, Failure, Knowledge
 from aig.compiled.errors import CannotCompile
+from aig.compiled.forms import Opaque
 from aig.compiled.library.frames import Match, Rules
 from aig.compiled.memory import Array, Block, Region, Scalar
-from aig.compiled.packing import Opaque, pack
+from aig.compiled.packing import pack
 from aig.compiled.program import Program
 from aig.compiled.translator import Translator
 from aig.compiled.values import Number, Reference

@@ -6,7 +6,6 @@ objects lie inside whatever holds them, so a whole match is one block that can b
 """
 
 import enum
-import struct
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,9 +75,10 @@ class Scalar(Form):
         else:
             code.builder.store(code.convert(number, int), address)
 
-    def pack(self, cells: bytearray, at: int, *numbers: Any) -> None:
-        layout = f"{len(numbers)}{'d' if self.kind is float else 'q'}"
-        struct.pack_into(layout, cells, 8 * at, *numbers)
+    @property
+    def code(self) -> str:
+        """Its letter in the `struct` module."""
+        return "d" if self.kind is float else "q"
 
 
 _FLOATS = FLOAT.as_pointer()

@@ -1,215 +1,199 @@
-"""Choosing the form in which a slot holds a value, and writing Python objects into memory."""
+"""Writing Python objects into memory.
+
+Evolution packs a new first state for every seed, which for a short game can take longer than its
+matches do. So a layout is turned once into writers that know every place in advance. A value that
+they have no place for sends us back to widen the layout.
+"""
 
 import collections
-import enum
+import contextlib
 import functools
 import random
 import struct
-import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from aig.compiled.errors import CannotCompile
+from aig.compiled.forms import DTYPES, SHORT, admit, items_of, normal, parts_of
 from aig.compiled.memory import Array, Block, Form, Parts, Record, Region, Scalar, Slot
-from aig.compiled.source import is_library, place_of_field
-from aig.compiled.values import (
-    KINDS,
-    UNBOUND,
-    Frozen,
-    Reference,
-    fields_of,
-    is_frozen,
-    kind_of,
-    once_for_each_class,
-    tag_of,
-    type_of,
-)
-from aig.core.game import Game
+from aig.compiled.values import KINDS, UNBOUND, fields_of, kind_of, tag_of
 
-SHORT = 16
-"""A plain tuple of more items than this lies in memory as a list does."""
 MAX_CELLS = 1 << 20
-_MAX_FORMS = 300
-_DTYPES = np.bool_, np.int64, np.float64
 
 
-class Opaque:
-    """Stands in memory for an object that compiled code may pass on but not look into."""
-
-    def __init__(self, what: str) -> None:
-        self.what = what
+class _MisfitError(Exception):
+    """The layout has no place for a value."""
 
 
-def normal(value: Any) -> Any:
-    """A constant as compiled code holds it."""
-    return Frozen(type(value), fields_of(value)) if is_frozen(type(value)) else without_numpy(value)
+_MISFITS = _MisfitError, KeyError, AttributeError, OverflowError, struct.error
+"""A writer also fails for lack of a form or a field, or because a number is too large."""
 
 
-def without_numpy(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
+class _Cells:
+    """Memory that is being written."""
 
-
-def form_of(slot: Slot, key: Any, make: Callable[[], Form]) -> Any:
-    if key not in slot.forms:
-        if len(slot.forms) == _MAX_FORMS:
-            raise CannotCompile(
-                "one variable or field holds too many different things", "Use numbers for them."
-            )
-        slot.forms[key] = make()
-        slot.block.knowledge.learn()
-    return slot.forms[key]
-
-
-def form_for(slot: Slot, value: Any) -> Any:
-    """The form in which a slot holds a value, or a copy of what a `Reference` refers to."""
-    block, cls = slot.block, type_of(value)
-    if kind := kind_of(value):
-        return form_of(slot, Scalar, lambda: Scalar(block, kind))
-    if isinstance(value, Reference):
-        if isinstance(value.form, Array):
-            return array_in(slot, cls, value.form.length)
-        return record_in(slot, cls, value.form.fields)
-    if cls is tuple and len(value) > SHORT and block.region is not Region.VARIABLE:
-        return array_in(slot, tuple, len(value))
-    if isinstance(value, tuple | Frozen):
-        return form_of(slot, tag_of(value), lambda: Parts(block, value))
-    return form_of(slot, tag_of(value), lambda: Form(value))
-
-
-def array_in(slot: Slot, cls: type, length: int | None) -> Any:
-    return form_of(slot, cls, lambda: Array(slot.block, cls, length))
-
-
-def record_in(slot: Slot, cls: type, names: Any) -> Any:
-    return form_of(slot, (cls, *names) if cls is dict else cls, lambda: Record(slot.block, cls))
-
-
-def parts_of(value: Any) -> Any:
-    return value.fields.items() if isinstance(value, Frozen) else enumerate(value)
-
-
-@once_for_each_class
-def is_object(cls: type) -> bool:
-    """Whether instances of a class are their attributes, which compiled code may change."""
-    return cls is random.Random or not (
-        is_library(cls.__module__)
-        or issubclass(cls, enum.Enum | Game | Opaque | tuple | list | dict | set | str | type)
-    )
-
-
-def pack(block: Block, value: Any) -> bytearray:
-    """The cells that hold a Python object. The block gains whatever forms that takes."""
-    while True:
-        version = block.knowledge.version
+    def __init__(self, block: Block) -> None:
         if block.slot.size > MAX_CELLS:
             raise CannotCompile(
                 f"the state needs room for more than {MAX_CELLS:,} numbers", "Make it smaller."
             )
-        cells = bytearray(8 * block.slot.size)
-        _Packer(cells, version).write(block.slot, 0, value)
-        if block.knowledge.version == version:
-            return cells
+        self.bytes = bytearray(8 * block.slot.size)
+        self.held: list[Any] = []
+        """The lists and objects in it."""
+
+    def put(self, at: int, code: str, numbers: Sequence[Any]) -> None:
+        struct.pack_into(f"{len(numbers)}{code}", self.bytes, 8 * at, *numbers)
 
 
-class _Packer:
-    """Once the layout has changed it writes nothing more, and only looks for further changes."""
+Writer = Callable[[_Cells, int, Any], None]
+"""It writes a value from a cell on."""
 
-    def __init__(self, cells: bytearray, version: int) -> None:
-        self._cells, self._version = cells, version
-        self._seen: dict[int, Any] = {}
-        self._field: tuple[type, Any] = (object, "")
 
-    def write(self, slot: Slot, at: int, value: Any) -> None:
+def pack(block: Block, value: Any) -> bytearray:
+    """The cells that hold a Python object. The block gains whatever forms that takes."""
+    with contextlib.suppress(*_MISFITS):
+        return _write(block, value)
+    admit(block, value)
+    return _write(block, value)
+
+
+def _write(block: Block, value: Any) -> bytearray:
+    cells = _Cells(block)
+    _block_writer(block, block.knowledge.version)(cells, 0, value)
+    if block.region is Region.MATCH and len({*map(id, cells.held)}) < len(cells.held):
+        raise _MisfitError
+    return cells.bytes
+
+
+@functools.lru_cache(maxsize=64)
+def _block_writer(block: Block, version: int) -> Writer:
+    return _slot_writer(block.slot)
+
+
+def _slot_writer(slot: Slot) -> Writer:
+    ways = {
+        key: (form.tag, slot.start_of(form), _form_writer(form)) for key, form in slot.forms.items()
+    }
+    is_tagged = slot.is_tagged
+
+    def write(cells: _Cells, at: int, value: Any) -> None:
         if value is UNBOUND:  # compiled code fills this slot before it reads it
             return
-        if not slot.is_tagged and type(value) is getattr(slot.forms.get(Scalar), "kind", None):
-            self._put(slot.forms[Scalar], at, value)  # the usual case, and so a short cut
-            return
-        value = normal(value)
-        form = self._form(slot, value)
-        if slot.is_tagged:
-            self._put(Scalar(slot.block, int), at, form.tag)
-            at += slot.start_of(form)
-        if isinstance(form, Scalar):
-            form.admit(kind_of(value))
-            self._put(form, at, value)
-        elif isinstance(form, Array):
-            self._write_items(form, at, value)
-        elif isinstance(form, Record):
-            fields = dict(parts_of(value)) if isinstance(form, Parts) else fields_of(value)
-            for name in fields | form.fields:
-                if isinstance(name, str) and form.cls not in (dict, random.Random):
-                    self._field = form.cls, name
-                if name not in fields and not hasattr(value, name):
-                    raise self._refusal("is missing at times", "Always give it a value.")
-                field, start = form.field(name)
-                self.write(
-                    field, at + start, fields[name] if name in fields else getattr(value, name)
-                )
+        key: Any = type(value)
+        if key in KINDS:
+            key = Scalar
+        elif key not in ways or key is tuple:
+            value = normal(value)
+            key = _key(value)
+        tag, start, write_form = ways[key]
+        if is_tagged:
+            cells.put(at, "q", [tag])
+        write_form(cells, at + start, value)
 
-    def _write_items(self, form: Array, at: int, items: Any) -> None:
-        form.admit(len(items))
-        if isinstance(items, np.ndarray) and items.ndim == 1:
-            items = items.tolist()
-        if form.header:
-            self._put(Scalar(form.block, int), at, len(items))
-        kinds = set(map(type, items))
-        if kinds and kinds <= {*KINDS} and form.item.forms.keys() == {Scalar}:
-            scalar = form.item.forms[Scalar]
-            for kind in kinds:
-                scalar.admit(kind)
-            self._put(scalar, at + form.header, *items)
-            return
-        size = form.item.size
-        if form.item.is_tagged and size == 1 and all(issubclass(k, enum.Enum) for k in kinds):
-            tags = {id(getattr(each, "value", each)): each.tag for each in form.item.forms.values()}
-            if tags.keys() >= {*map(id, items)}:
-                self._put(Scalar(form.block, int), at + form.header, *map(tags.get, map(id, items)))
-                return
-        for index, item in enumerate(items):
-            self.write(form.item, at + form.header + index * size, item)
+    return write
 
-    def _put(self, scalar: Scalar, at: int, *numbers: Any) -> None:
-        try:
-            if scalar.block.knowledge.version == self._version:
-                scalar.pack(self._cells, at, *numbers)
-        except (struct.error, OverflowError):
-            raise self._refusal("needs more than 64 bits", "Use smaller numbers.") from None
 
-    def _form(self, slot: Slot, value: Any) -> Any:
-        cls, is_state = type(value), slot.block.region is Region.MATCH
-        if kind_of(value) or isinstance(value, tuple | Frozen | str | enum.Enum | None):
-            return form_for(slot, value)
-        if (
-            cls is np.ndarray
-            and value.dtype not in _DTYPES
-            and (is_state or value.dtype.kind == "f")
-        ):
-            raise self._refusal(f"is an array of {value.dtype}", "Make it of bool, int or float.")
-        is_list = cls in (list, np.ndarray) or (cls is collections.deque and value.maxlen is None)
-        if is_list or cls is dict or (is_object(cls) and not callable(value)):
-            if is_state and id(value) in self._seen:
-                raise self._refusal(
-                    f"holds a {cls.__name__} that the state also holds elsewhere",
-                    "Keep it in one place only, or make a copy for each.",
-                )
-            self._seen[id(value)] = value
-            return array_in(slot, cls, len(value)) if is_list else record_in(slot, cls, value)
-        is_fixed = isinstance(value, Game | Opaque | range | type | functools.partial)
-        if is_state and not is_fixed and not callable(value):
-            is_set = isinstance(value, set | frozenset)
-            raise self._refusal(
-                f"holds a {cls.__name__}, which does not compile",
-                "Use a list, or a grid of True and False."
-                if is_set
-                else "Make it of numbers, enums, tuples, lists and dataclasses.",
-            )
-        return form_for(slot, value)
+def _key(value: Any) -> Any:
+    """Where a slot keeps the form of a value, unless that is under the value's class."""
+    if kind_of(value):
+        return Scalar
+    if type(value) is dict:
+        return dict, *value
+    return tuple if type(value) is tuple and len(value) > SHORT else tag_of(value)
 
-    def _refusal(self, problem: str, advice: str) -> CannotCompile:
-        cls, name = self._field
-        if is_library(cls.__module__) or cls.__module__ not in sys.modules:
-            return CannotCompile(f"the {name} {problem}", advice)
-        return CannotCompile(f"{cls.__name__}.{name} {problem}", advice, place_of_field(cls, name))
+
+def _form_writer(form: Form) -> Writer:
+    if isinstance(form, Scalar):
+        return _number_writer(form)
+    if isinstance(form, Array):
+        return _array_writer(form)
+    if isinstance(form, Record):
+        return _random_writer(form) if form.cls is random.Random else _record_writer(form)
+    return lambda cells, at, value: None
+
+
+def _kinds_in(form: Scalar) -> set[type]:
+    return {*KINDS[: KINDS.index(form.kind) + 1]}
+
+
+def _number_writer(form: Scalar) -> Writer:
+    kinds, code = _kinds_in(form), form.code
+
+    def write(cells: _Cells, at: int, number: Any) -> None:
+        if kind_of(number) not in kinds:
+            raise _MisfitError
+        cells.put(at, code, [number])
+
+    return write
+
+
+def _array_writer(form: Array) -> Writer:
+    length, capacity, header, size = form.length, form.capacity, form.header, form.item.size
+    write_item, forms = _slot_writer(form.item), form.item.forms
+    # Numbers are written all at once, and so are constants such as the members of an enum.
+    kinds = _kinds_in(forms[Scalar]) if forms.keys() == {Scalar} else set()
+    is_all_tags = form.item.is_tagged and all(type(each) is Form for each in forms.values())
+    tags = {id(each.value): each.tag for each in forms.values()} if is_all_tags else {}
+
+    def write(cells: _Cells, at: int, value: Any) -> None:
+        if form.cls is not tuple:
+            cells.held.append(value)
+        items = value if form.cls is list else items_of(value)
+        count = len(items)
+        if count != length and not (header and count <= capacity):
+            raise _MisfitError
+        if form.cls is not list and form.block.region is Region.MATCH and _is_unusual(value):
+            raise _MisfitError
+        if header:
+            cells.put(at, "q", [count])
+        at += header
+        if kinds and kinds.issuperset(map(type, items)):
+            cells.put(at, forms[Scalar].code, items)
+        elif tags and None not in (found := [*map(tags.get, map(id, items))]):
+            cells.put(at, "q", found)
+        else:
+            for index, item in enumerate(items):
+                write_item(cells, at + index * size, item)
+
+    return write
+
+
+def _is_unusual(value: Any) -> bool:
+    """Whether a state may not hold this array or deque, though it may hold others."""
+    if isinstance(value, np.ndarray):
+        return value.dtype not in DTYPES
+    return isinstance(value, collections.deque) and value.maxlen is not None
+
+
+def _record_writer(form: Record) -> Writer:
+    fields = {name: (form.field(name)[1], _slot_writer(slot)) for name, slot in form.fields.items()}
+    is_fixed = isinstance(form, Parts)
+
+    def write(cells: _Cells, at: int, value: Any) -> None:
+        found = dict(parts_of(value)) if is_fixed else fields_of(value)
+        if not is_fixed:
+            cells.held.append(value)
+        if found.keys() != fields.keys():
+            found = found | {name: getattr(value, name) for name in fields.keys() - found.keys()}
+        for name, part in found.items():
+            start, write_part = fields[name]
+            write_part(cells, at + start, part)
+
+    return write
+
+
+def _random_writer(form: Record) -> Writer:
+    """Its hundreds of words are known to be whole numbers, so none is looked at."""
+    words, index, spare = (form.field(name)[1] for name in ("words", "index", "gauss_next"))
+    write_spare = _slot_writer(form.fields["gauss_next"])
+
+    def write(cells: _Cells, at: int, rng: random.Random) -> None:
+        cells.held.append(rng)
+        _, numbers, gauss_next = rng.getstate()
+        cells.put(at + words, "q", numbers[:-1])
+        cells.put(at + index, "q", numbers[-1:])
+        write_spare(cells, at + spare, gauss_next)
+
+    return write

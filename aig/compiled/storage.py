@@ -14,8 +14,9 @@ from llvmlite import ir
 
 from aig.compiled.code import ADDRESS, INT, Code, Knowledge, Path
 from aig.compiled.errors import CannotCompile, Unreachable
+from aig.compiled.forms import array_in, form_for, form_of, is_object, normal, parts_of
 from aig.compiled.memory import Array, Block, Form, Parts, Pointer, Region, Scalar, Slot, forms_in
-from aig.compiled.packing import array_in, form_for, form_of, is_object, normal, pack, parts_of
+from aig.compiled.packing import pack
 from aig.compiled.values import (
     UNBOUND,
     Closure,

@@ -99,6 +99,7 @@ class Bench:
 
 MAZE = ["#..#.", "..#..", ".#..#"]
 TABLE = np.array([[1.5, 2.5], [3.5, 4.5], [5.5, 6.5]])
+MOVES = {(True, False): 1, (0, 1): -1, Pair(False, False): 0, (True, True, True): 7}
 OBSTACLES = [Body(0.1 * each, each) for each in range(100)]
 
 
@@ -110,6 +111,11 @@ def operators(b):
         *(i & j, i | j, i ^ j, i << 3, i >> 1, (i > 0) + (j > 0), (i > 0) & (j > 0), True * x),
         *(-2 < i <= j, x and y, i or 7, not i, i == x, i != j),
     )
+
+
+def flags(b):
+    held = b.x > 0, b.y > 0
+    return MOVES.get(held, 9), MOVES[Pair(b.i > 0, b.i < 0)], MOVES.get((*held, b.j > 0), 9)
 
 
 def maths(b):
@@ -271,7 +277,7 @@ def control(b):
 
 
 COMPILE = (
-    *(operators, maths, chance, sequences, grids, arrays),
+    *(operators, flags, maths, chance, sequences, grids, arrays),
     *(lists_that_grow, objects, rearranging, values, control),
 )
 
