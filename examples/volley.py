@@ -158,35 +158,55 @@ STATE = Encoding(
 )
 
 
-def encode_relative(sight):
-    """A shot depends on just where the ball meets the slime, so this gives the gap between them.
+def forecast(sight, height):
+    """Where the ball will come down to this height, if nobody hits it, and in how many seconds."""
+    drop = sight.ball_y - height
+    falling_speed = math.sqrt(max(sight.ball_vy * sight.ball_vy - 2 * GRAVITY * drop, 0.0))
+    seconds = max((sight.ball_vy + falling_speed) / -GRAVITY, 0.0)
+    x = sight.ball_x + sight.ball_vx * seconds
+    return min(x, 2 * (WALL - BALL_RADIUS) - x), seconds
+
+
+def squash(value):
+    """Into the range from -1 to 1, with the most detail near 0."""
+    return value / (1 + abs(value))
+
+
+def encode_forecast(sight):
+    """A shot depends on just where the ball meets the slime, so this gives the gaps between them.
 
     It holds no more than `encode` does, but a network learns from it far sooner.
     """
-    gap_x, gap_y = sight.ball_x - sight.x, sight.ball_y - sight.y
+    low_x, seconds = forecast(sight, 3.3)  # where a standing slime meets the ball
+    high_x, _ = forecast(sight, 6.0)  # and where a jumping one does
     return [
         sight.x / 6 - 2,
         sight.y / 2 - 1,
         sight.vx / 20,
         sight.vy / 10,
-        gap_x / 2,
-        gap_y / 4 - 1,
+        2 * squash((sight.ball_x - sight.x) / 3),
+        2 * squash((sight.ball_y - sight.y) / 4 - 0.5),
         sight.ball_vx / 10,
         sight.ball_vy / 10,
         sight.rival_x / 6 - 2,
-        sight.rival_y / 2 - 1,
         sight.rival_vx / 20,
-        sight.rival_vy / 10,
+        3 * squash((low_x - sight.x) / 2),
+        3 * squash((high_x - sight.x) / 2),
+        2 - 4 * squash(2 * seconds),
+        low_x / 12,
     ]
 
 
-RELATIVE = Encoding(
-    name="relative",
-    inputs=(*Sight._fields[:4], "gap_x", "gap_y", *Sight._fields[6:]),
+FORECAST = Encoding(
+    name="forecast",
+    inputs=(
+        *("x", "y", "vx", "vy", "gap_x", "gap_y", "ball_vx", "ball_vy", "rival_x", "rival_vx"),
+        *("low_gap", "high_gap", "seconds", "low_x"),
+    ),
     outputs=Buttons._fields,
-    encode=encode_relative,
+    encode=encode_forecast,
     decode=decode,
-    architecture=Architecture(hidden=(20, 20)),
+    architecture=Architecture(hidden=(16, 8)),
 )
 
 
@@ -195,7 +215,7 @@ class Volley(Game):
 
     commands = Choice(Buttons(*held) for held in itertools.product((False, True), repeat=3))
     idle_command = Buttons()
-    encodings = (STATE, RELATIVE)
+    encodings = (STATE, FORECAST)
     opponent = "chaser"
     controls = "left and right run, as for the slime on the left; up jumps"
     dt = DT

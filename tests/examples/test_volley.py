@@ -25,6 +25,21 @@ def test_it_conforms(game):
     check_game(game, matches=2)
 
 
+@pytest.mark.parametrize(("vx", "vy"), [(5, 0), (-8, 10), (15, 12)])
+def test_the_forecast_is_near_where_the_ball_comes_down(game, vx, vy):
+    volley = sys.modules[type(game).__module__]
+    court = game.start(2, random.Random(0))
+    court.ball = ball = volley.Body(10.0, 8.0, vx, vy)
+    x, seconds = volley.forecast(game.observe(court, 1), 4.0)
+    frames = 0
+    while ball.y > 4.0:
+        volley.move_ball(ball)
+        volley.keep_in_court(ball, ball.x)
+        frames += 1
+    assert seconds == pytest.approx(frames * game.dt, abs=2 * game.dt)
+    assert x == pytest.approx(ball.x, abs=1.0)
+
+
 def test_every_recorded_frame_of_the_original_matches(game, shared):
     volley = sys.modules[type(game).__module__]
     for line in (shared / "volley" / "frames.jsonl").read_text().splitlines():
