@@ -14,6 +14,7 @@ from timeit import timeit
 from typing import Any
 from unittest import mock
 
+import attrs
 import numpy as np
 from timing import REPEATS, rate, show
 
@@ -75,11 +76,18 @@ def pong_matches(threads: int = 1) -> Work:
 
 
 def volley_matches() -> Work:
-    """Random 12-16-3 tanh networks against a recurrent one of seven, as in EvoJAX's task."""
+    """Random 12-16-3 tanh networks against one like the opponent in EvoJAX's task.
+
+    That is a recurrent layer of seven, which sees its own slime and the ball.
+    """
     game = load_game(Path(__file__).parents[1] / "examples" / "volley.py")
     plan = Architecture(hidden=(16,), activation="tanh", output_activation="tanh")
     contest = Contest([game], "state", plan)
-    other = Contest([game], "state", Architecture(hidden=(7,), activation="tanh", recurrent=True))
+    state = game.encodings[0]
+    narrow = attrs.evolve(
+        state, name="narrow", inputs=state.inputs[:8], encode=lambda sight: state.encode(sight[:8])
+    )
+    other = Contest([game], narrow, Architecture(hidden=(7,), activation="tanh", recurrent=True))
     rival = genome_entrant(other.genome(random_genomes(other, 1)[0]), "rival")
     cases, genomes = Dealer([game], 0).rounds(2, [[rival]]), random_genomes(contest, 1_024)
     return lambda: int(contest.play(genomes, cases).frames.sum())

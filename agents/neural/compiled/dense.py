@@ -7,6 +7,7 @@ Each lane gets what `Brain` computes, in the same order: nothing is fused or reo
 
 import ctypes
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +24,9 @@ from aig.agents.neural.compiled.tanh import Pass, Tanh
 from aig.agents.neural.compiled.vectors import Vectors
 
 _GROUP = 8
-"""So many neurons are summed together, which leaves enough registers for their weights."""
+"""So many neurons are computed in one round of a layer's loop."""
+_TILE_NEURONS, _TILE_VECTORS = 4, 2
+"""What is summed together. The totals fit in registers, and whole cache lines are read at once."""
 
 _FROM_PYTHON = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)
 _INDEX = ir.IntType(64)
@@ -88,34 +91,39 @@ def _library(layer: Dense) -> Any:
 
 def _compute_group(builder: Any, layer: Dense, first: Any, count: int) -> None:
     """Compute `count` neurons from `first` on."""
-    with cgutils.for_range(builder, _INDEX(_ROW.count)) as part:
-        _sum_group(builder, layer, part.index, first, count)
+    neurons = [builder.add(first, _INDEX(offset)) for offset in range(count)]
+    for start in range(0, count, _TILE_NEURONS):
+        steps = map(_INDEX, (0, _ROW.count, _TILE_VECTORS))
+        with cgutils.for_range_slice(builder, *steps) as (part, _):
+            parts = [builder.add(part, _INDEX(offset)) for offset in range(_TILE_VECTORS)]
+            tile = itertools.product(neurons[start : start + _TILE_NEURONS], parts)
+            _sum_tile(builder, layer, list(tile))
     if isinstance(layer.activation, Tanh):
         totals = builder.gep(builder.function.args[2], [first, _INDEX(0)])
         _apply_passes(builder, layer.activation.passes, totals, count * _ROW.count)
 
 
-def _sum_group(builder: Any, layer: Dense, part: Any, first: Any, count: int) -> None:
-    """Sum the neurons in one `part` of the lanes. Softsign is applied on the spot."""
+def _sum_tile(builder: Any, layer: Dense, tile: Sequence[tuple[Any, Any]]) -> None:
+    """Sum some neurons, each in some parts of the lanes. Softsign is applied on the spot."""
     weights, senders, outputs = builder.function.args
-    neurons = [builder.add(first, _INDEX(offset)) for offset in range(count)]
-    totals = [cgutils.alloca_once_value(builder, vectors.constant(0.0)) for _ in neurons]
-    read = functools.partial(Vectors.load, builder)
+    totals = [cgutils.alloca_once_value(builder, vectors.constant(0.0)) for _ in tile]
+    read, fan_in = functools.partial(Vectors.load, builder), _INDEX(layer.senders + layer.bias)
 
     def weights_from(sender: Any) -> Vectors:
-        fan_in = _INDEX(layer.senders + layer.bias)
-        rows = (builder.add(builder.mul(neuron, fan_in), sender) for neuron in neurons)
-        return read(builder.gep(weights, [row, part]) for row in rows)
+        return read(
+            builder.gep(weights, [builder.add(builder.mul(neuron, fan_in), sender), part])
+            for neuron, part in tile
+        )
 
     with cgutils.for_range(builder, _INDEX(layer.senders)) as sender:
-        value = read([builder.gep(senders, [sender.index, part])] * count)
-        (read(totals) + weights_from(sender.index) * value).store(totals)
+        values = read(builder.gep(senders, [sender.index, part]) for _, part in tile)
+        (read(totals) + weights_from(sender.index) * values).store(totals)
     result: Any = read(totals)
     if layer.bias:
         result += weights_from(_INDEX(layer.senders))
     if layer.activation is softsign:
         result = softsign(result)
-    result.store(builder.gep(outputs, [neuron, part]) for neuron in neurons)
+    result.store(builder.gep(outputs, place) for place in tile)
 
 
 def _apply_passes(builder: Any, passes: Sequence[Pass], totals: Any, count: int) -> None:

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from aig.agents.neural.activations import ACTIVATIONS, relu, sigmoid, sine, tanh, two_places
-from aig.agents.neural.compiled.lanes import call_dense
+from aig.agents.neural.compiled.lanes import call_dense, copy_rows
 from aig.agents.neural.compiled.layout import LANES, Floats, Nets
 
 LINEAR, SOFTSIGN, TANH, RELU, SINE, SINE_PER_CONNECTION, SIGMOID = range(len(ACTIVATIONS))
@@ -28,10 +28,7 @@ def forward(nets: Nets) -> None:
         if layer.activation > SOFTSIGN:
             activate(layer, nets.values)
         if layer.memory:
-            for neuron in range(layer.neurons):
-                for lane in range(LANES):
-                    value = nets.values[layer.writes + neuron, lane]
-                    nets.values[layer.memory + neuron, lane] = value
+            copy_rows(nets.values, layer.memory, nets.values, layer.writes, layer.neurons)
 
 
 def sum_sines(layer: Any, weights: Floats, values: Floats) -> None:

@@ -64,6 +64,21 @@ def write_lane(_: Any, table: Any, lane: Any, numbers: Any) -> Any:
 
 
 @intrinsic
+def copy_rows(_: Any, target: Any, to_row: Any, source: Any, from_row: Any, count: Any) -> Any:
+    """`target[to_row:][:count] = source[from_row:][:count]`, which numba does number by number."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        tables, rows = arguments[0:4:2], arguments[1:4:2]
+        starts = [
+            _cell(context, builder, kind, table, row, row.type(0))
+            for kind, table, row in zip((target, source), tables, rows, strict=True)
+        ]
+        cgutils.raw_memcpy(builder, *starts, arguments[4], 8 * LANES)
+
+    return types.none(target, types.intp, source, types.intp, types.intp), generate
+
+
+@intrinsic
 def in_lane(_: Any, table: Any, lane: Any) -> Any:
     """One lane of a table of fields, as a record."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from aig.agents.neural.compiled.batch import Batch, Team, Workspace
 from aig.agents.neural.compiled.compiler import compiled_loop
 from aig.agents.neural.compiled.forward import forward, load
-from aig.agents.neural.compiled.lanes import address_of, call_address, take_ticket
+from aig.agents.neural.compiled.lanes import address_of, call_address, copy_rows, take_ticket
 from aig.agents.neural.compiled.layout import LANES, Floats, Matches, Nets, Records
 from aig.compiled.library.frames import LEARNER, OVER, RIVAL
 from aig.compiled.program import Program
@@ -127,9 +127,7 @@ def _advance(
 
 def _decide(nets: Nets, lanes: Lanes, player: int) -> None:
     """Every lane's network runs, but only those whose turn it is may remember that."""
-    for row in range(nets.remembered):
-        for lane in range(LANES):
-            lanes.memories[row, lane] = nets.values[nets.memory + row, lane]
+    copy_rows(lanes.memories, 0, nets.values, nets.memory, nets.remembered)
     forward(nets)
     for lane in range(LANES):
         if not lanes.waiting[lane] & player:

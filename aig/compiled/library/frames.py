@@ -74,24 +74,30 @@ class Rules:
                 return waiting
 
     def _show_all(self, match, inputs, rival_inputs):
-        """The loop is a `while` so that the game's code is written out only once."""
         acting = self.game.acting_seats(match.state, self.game.seats)
         match.learner_acts = match.rival_acts = False
+        if not self.takes_turns:
+            for seat in acting:
+                self._show(match, seat, inputs, rival_inputs)
+            return
         index = 0
-        while index < len(acting):
-            seat, index = acting[index], index + 1
-            sight = self.game.observe(match.state, seat)
-            if self.rival is None or seat == match.seat:
-                match.learner_acts = True
-                remember(match, "sight", sight)
-                _write(inputs, self.encoding.encode(sight))
-            elif self.rival_is_network:
-                match.rival_acts = True
-                remember(match, "rival_sight", sight)
-                _write(rival_inputs, self.rival.encode(sight))
-            else:
-                match.rival_acts = True
-                remember(match, "command", self._ask_agent(match, seat, sight))
+        while index < len(acting):  # A `while` has the game's code written out only once.
+            self._show(match, acting[index], inputs, rival_inputs)
+            index += 1
+
+    def _show(self, match, seat, inputs, rival_inputs):
+        sight = self.game.observe(match.state, seat)
+        if self.rival is None or seat == match.seat:
+            match.learner_acts = True
+            remember(match, "sight", sight)
+            _write(inputs, self.encoding.encode(sight))
+        elif self.rival_is_network:
+            match.rival_acts = True
+            remember(match, "rival_sight", sight)
+            _write(rival_inputs, self.rival.encode(sight))
+        else:
+            match.rival_acts = True
+            remember(match, "command", self._ask_agent(match, seat, sight))
 
     def _ask_agent(self, match, seat, sight):
         game = self.game
