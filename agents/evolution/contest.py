@@ -61,7 +61,16 @@ class Contest:
         return tuple(game.measure(game.start(game.seats, game_rng(0)), 0)._fields)
 
     def compiles(self, case: Case) -> bool:
-        return self._form(case) is not None
+        return self.forms([case])[0] is not None
+
+    def forms(self, cases: Sequence[Case]) -> list[Any]:
+        """What `Compilation.form` says of each case. It is asked once for all seeds and seats."""
+        rivals = {(case.scenario, id(case.rival)): case.rival for case in cases}
+        forms = {
+            key: self.compilation.form(self.scenarios[key[0]], self._encoding, rival)
+            for key, rival in rivals.items()
+        }
+        return [forms[case.scenario, id(case.rival)] for case in cases]
 
     def play(
         self, genomes: Floats, cases: Sequence[Case], frame_limit: int = 0, threads: int = 1
@@ -99,16 +108,13 @@ class Contest:
         shape = (genomes, cases)
         return Outcomes(np.zeros(shape, np.int64), np.zeros((*shape, len(self.measures))))
 
-    def _form(self, case: Case) -> Any:
-        return self.compilation.form(self.scenarios[case.scenario], self._encoding, case.rival)
-
 
 @functools.lru_cache(maxsize=16)
 def _groups(contest: Contest, cases: tuple[Case, ...]) -> list[Group]:
     """The cases that compile, grouped by their code and by the size of the rival's network."""
     alike: dict[Any, Cases] = defaultdict(dict)
-    for column, case in enumerate(cases):
-        if form := contest._form(case):
+    for column, (case, form) in enumerate(zip(cases, contest.forms(cases), strict=True)):
+        if form:
             rival = compiled_form(case.rival)
             kind = (rival.encoding.name, rival.architecture) if isinstance(rival, Genome) else rival
             alike[form, kind][column] = case

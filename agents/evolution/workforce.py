@@ -24,7 +24,8 @@ class Workforce:
     def play(
         self, contest: Contest, genomes: Floats, cases: Sequence[Case], frame_limit: int = 0
     ) -> Outcomes:
-        here = [not self.is_cluster and contest.compiles(case) for case in cases]
+        forms = [None] * len(cases) if self.is_cluster else contest.forms(cases)
+        here = [form is not None for form in forms]
         if all(here):
             return contest.play(genomes, cases, frame_limit, self.threads)
 

@@ -1,7 +1,6 @@
 """A game's own methods, compiled for one network and its rival."""
 
 import ctypes
-import random
 from collections.abc import Callable
 from typing import Any
 
@@ -20,6 +19,7 @@ from aig.core.game import AnyGame
 from aig.core.learning import Encoding
 from aig.core.seeds import game_rng
 from aig.core.system import GameSystem
+from aig.core.view import Seat
 
 Rival = Encoding | Callable[[], AnyAgent] | None
 """What holds the other seat: a network, the agents that a function makes, or nobody."""
@@ -69,7 +69,7 @@ class CompiledGame:
         return True
 
     def _start(self, seed: int, seat: int) -> Match:
-        system, agent = GameSystem(self.game, seed), None
+        system, agent = _Setup(self.game, seed), None
         players: list[AnyAgent] = [_Absent() for _ in range(self.game.seats)]
         if callable(self.rival):
             players[1 - seat] = agent = self.rival()
@@ -117,7 +117,15 @@ class CompiledGame:
 class _Absent(Agent[Any]):
     """Holds a network's seat while a match is set up."""
 
-    rng = random.Random(0)
-
     def decide(self, state_view: Any, dt: float) -> Any:
         raise NotImplementedError
+
+
+class _Setup(GameSystem):
+    """Starts a match, and spends no time on the networks' seats."""
+
+    def _start_agent(self, agent: AnyAgent, seat: Seat) -> None:
+        if isinstance(agent, _Absent):
+            self.game.observe(self.state, seat.index)  # It may draw on the game's chance.
+        else:
+            super()._start_agent(agent, seat)

@@ -76,6 +76,7 @@ def _slot_writer(slot: Slot) -> Writer:
     ways = {
         key: (form.tag, slot.start_of(form), _form_writer(form)) for key, form in slot.forms.items()
     }
+    constants = {id(form.value): key for key, form in slot.forms.items() if type(form) is Form}
     is_tagged = slot.is_tagged
 
     def write(cells: _Cells, at: int, value: Any) -> None:
@@ -84,6 +85,8 @@ def _slot_writer(slot: Slot) -> Writer:
         key: Any = type(value)
         if key in KINDS:
             key = Scalar
+        elif id(value) in constants:
+            key = constants[id(value)]
         elif key not in ways or key is tuple:
             value = normal(value)
             key = _key(value)

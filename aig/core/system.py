@@ -157,15 +157,18 @@ class GameSystem:
         self._seats = [Seat(type(game), options, index, count) for index in range(count)]
         self.events.emit(MatchStarted(game, self.seed, tuple(self._names), self.state), to=())
         for agent, seat in zip(self._agents, self._seats, strict=True):
-            first_view = self.view(seat.index)
-            try:
-                seat_agent(agent, seat, agent_seed(self.seed, seat.index))
-                agent.on_start(first_view)
-                # Only now, because on_start may have brought an observer of its own.
-                relay = _EventRelay(agent.observer, seat.index, self._fault)
-                self.events.attach(relay, seat.index)
-            except BaseException as error:
-                self._fault(seat.index, error)
+            self._start_agent(agent, seat)
+
+    def _start_agent(self, agent: AnyAgent, seat: Seat) -> None:
+        first_view = self.view(seat.index)
+        try:
+            seat_agent(agent, seat, agent_seed(self.seed, seat.index))
+            agent.on_start(first_view)
+            # Only now, because on_start may have brought an observer of its own.
+            relay = _EventRelay(agent.observer, seat.index, self._fault)
+            self.events.attach(relay, seat.index)
+        except BaseException as error:
+            self._fault(seat.index, error)
 
     def view(self, seat: int) -> StateView[Any]:
         """What a seat sees now."""
