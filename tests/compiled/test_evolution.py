@@ -125,6 +125,25 @@ class Walk(Game):
         return path.paid
 
 
+@dataclass
+class Mist(Path1D):
+    rng: object = None
+
+
+def test_seats_may_draw_on_chance_as_they_look(said):
+    class Peers(Walk):
+        seats = 2
+
+        def start(self, seats, rng):
+            return Mist([rng.random(), rng.random()], rng=rng)
+
+        def observe(self, path, seat):
+            return path.rng.uniform(-9, 9)
+
+    assert play(Peers(), "self")
+    assert not said()
+
+
 def test_an_index_out_of_range_is_the_users_error_however_late_it_comes():
     class Strays(Walk):
         def observe(self, path, seat):
