@@ -74,6 +74,7 @@ class Rules:
                 return waiting
 
     def _show_all(self, match, inputs, rival_inputs):
+        """A `for` is written out for each seat, which plays faster, and a `while` only once."""
         acting = self.game.acting_seats(match.state, self.game.seats)
         match.learner_acts = match.rival_acts = False
         if not self.takes_turns:
@@ -81,7 +82,7 @@ class Rules:
                 self._show(match, seat, inputs, rival_inputs)
             return
         index = 0
-        while index < len(acting):  # A `while` has the game's code written out only once.
+        while index < len(acting):
             self._show(match, acting[index], inputs, rival_inputs)
             index += 1
 
