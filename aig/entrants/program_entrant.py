@@ -48,7 +48,7 @@ class ProgramEntrant(Entrant):
         built = self.built(seating.game, limits)
         player = attrs.evolve(seating, limits=limits).isolate(lambda it, _: built.start(it), seed)
         if not seating.isolated:
-            seating.supervisors[-1].echo = echo
+            seating.supervisors[-1].echo_to(echo)
         return player
 
     def make_agent(self, game: AnyGame) -> AnyAgent:

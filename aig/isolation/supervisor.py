@@ -51,15 +51,19 @@ class Supervisor:
         """What it is held to while another is waited for."""
         self.folder: WorkingFolder | None = None
         """In the sandbox, where it has a quota."""
-        self.echo: Callable[[str], object] | None = None
-        """Hears at once of all that it prints."""
         self.exit_status: int | None = None
         """Once it has ended of its own accord."""
+        self._echo: Callable[[str], object] | None = None
         self._meter = meter_for(process.pid)
         self._charged = self._watched = 0.0
         self._next_reading = 0.0
         self._next_survey = monotonic() + _SURVEY_INTERVAL
         self._fault: Fault | None = None
+
+    def echo_to(self, echo: Callable[[str], object]) -> None:
+        """Pass on what it has printed so far, and from now on all that it prints, at once."""
+        self._echo = echo
+        echo("".join(text for _, text in self.activity.output))
 
     def wait(self, allowance: Allowance) -> Any:
         """The answer to the request that was last sent through the process's channel.
@@ -169,8 +173,8 @@ class Supervisor:
 
     def _note_output(self, text: str) -> None:
         self.activity.note_output(self.frame, text)
-        if self.echo:
-            self.echo(text)
+        if self._echo:
+            self._echo(text)
         if self.activity.is_full:
             self.process.discard_output()
 

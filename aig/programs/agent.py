@@ -42,7 +42,7 @@ class ProgramAgent(Remote):
 
     def on_start(self, state_view: StateView[Any]) -> None:
         supervisor = self._built.start(launcher_for(self._game, self._built.limits))
-        supervisor.echo = echo
+        supervisor.echo_to(echo)
         self._stop = weakref.finalize(self, supervisor.close)
         self._agent = IsolatedAgent(self._game, supervisor, self.rng.getrandbits(63))
         self._agent.observer = self.observer

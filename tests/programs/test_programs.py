@@ -14,6 +14,7 @@ from aig.entrants.finding import find_entrant, find_entrants
 from aig.entrants.program_entrant import is_program
 from aig.isolation.launcher import open_isolation
 from aig.programs import compiling
+from aig.programs.builds import Build
 from aig.tournaments import round_robin
 from aig.usercode.games import load_game
 from tests.bots import DICE_GAME, QUICK_PONG, code, write
@@ -192,6 +193,20 @@ def test_a_program_can_be_an_agent_in_a_game_system(tmp_path):
     for _ in range(2):
         system.register_agent(entrant.make_agent(QUICK_PONG), entrant.name)
     assert system.run_game().frames == play(tmp_path, tmp_path).result.frames
+
+
+def test_what_it_prints_while_it_is_being_started_is_shown_too(tmp_path, capsys, monkeypatch):
+    start = Build.start
+
+    def start_slowly(*arguments):
+        supervisor = start(*arguments)
+        while not supervisor.activity.output:
+            supervisor.survey()
+        return supervisor
+
+    monkeypatch.setattr(Build, "start", start_slowly)
+    play(script(tmp_path, f"echo hello >&2\n{PLAYS}"), limits=None)
+    assert capsys.readouterr().out == "hello\n"
 
 
 def test_without_limits_its_output_is_live(tmp_path, capsys):
