@@ -175,7 +175,7 @@ def squash(value):
 def encode_forecast(sight):
     """A shot depends on just where the ball meets the slime, so this gives the gaps between them.
 
-    It holds no more than `encode` does, but a network learns from it far sooner.
+    It is all worked out from the numbers that `encode` gives, but a network learns far sooner.
     """
     low_x, seconds = forecast(sight, 3.3)  # where a standing slime meets the ball
     high_x, _ = forecast(sight, 6.0)  # and where a jumping one does

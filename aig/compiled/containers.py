@@ -34,6 +34,7 @@ OUT_OF_RANGE = "an index is out of range"
 _UNROLLED = 64
 """Loops of a fixed length are written out round by round, up to so many rounds in a nest."""
 _MAX_FLAGS = 8
+"""A key of up to so many bools is looked up in a table of all their combinations."""
 
 
 class Containers(Storage, ABC):

@@ -61,7 +61,7 @@ def _machine_code(source: str) -> Any:
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.slp_vectorization = True  # one instruction for like steps, such as those for x and y
+    tuning.slp_vectorization = True  # does the same arithmetic on x and y in one instruction
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     engine = llvm.create_mcjit_compiler(module, machine)

@@ -26,7 +26,8 @@ from aig.agents.neural.compiled.vectors import Vectors
 _GROUP = 8
 """So many neurons are computed in one round of a layer's loop."""
 _TILE_NEURONS, _TILE_VECTORS = 4, 2
-"""What is summed together. The totals fit in registers, and whole cache lines are read at once."""
+"""A tile is the neurons, and the vectors of lanes, that are summed together. At this size its
+totals fit in registers, and it reads whole cache lines of weights."""
 
 _FROM_PYTHON = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 3)
 _INDEX = ir.IntType(64)
