@@ -29,9 +29,10 @@ def coast(settings: Rulebook, court: Court, commands: Sequence[Command]) -> bool
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
-    """`rules.steer`, whose chain of ifs compiles to a switch, which does not vectorise."""
-    steered = speed * (command is rules.GO_UP) - speed * (command is rules.GO_DOWN)
-    return velocity if command is rules.DO_NOTHING else steered
+    """`rules.steer`, by the commands' order: a chain of `is` would not vectorise."""
+    moving = speed if command.value < rules.GO_DOWN.value else -speed
+    otherwise = 0.0 if command.value < rules.DO_NOTHING.value else velocity
+    return moving if command.value < rules.STOP.value else otherwise
 
 
 KERNEL = Kernel(

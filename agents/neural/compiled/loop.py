@@ -59,7 +59,7 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
     def coast_all(
         world: Any, nets: Nets, rivals: Nets, statuses: Any, before: Any, now: Any, overdue: int
     ) -> int:
-        """Try the shortcut in every lane, in a loop that vectorises, and count where it held."""
+        """Try the shortcut in every lane, in loops that vectorise, and count where it held."""
         promise_no_overlap()
         count = 0
         for lane in range(LANES):
@@ -69,7 +69,9 @@ def make_loop(kernel: Kernel, encoding: Encoding, rival: Rival) -> Function:
             coasted = coast(world, piece, commands(world, piece, seat, nets, rivals, lane))  # type: ignore[misc]
             status.coasted = coasted & goes_on & (not is_over(piece))
             count += status.coasted
-            look(world, piece, seat, nets, rivals, lane)
+        # A loop of its own, since the processor can overlap more rounds of two short loops.
+        for lane in range(LANES):
+            look(world, in_lane(now, lane), in_lane(statuses, lane).seat, nets, rivals, lane)
         return count
 
     def record(world: Any, piece: Any, status: Any, matches: Matches, clock: int) -> None:
