@@ -105,7 +105,18 @@ def copy_fields(_: Any, target: Any, source: Any) -> Any:
 @intrinsic
 def pick(_: Any, condition: Any, this: Any, that: Any) -> Any:
     """`this if condition else that`, without a branch."""
-    return this(types.boolean, this, this), lambda _, builder, __, given: builder.select(*given)
+    return this(types.boolean, this, this), lambda _, builder, __, given: _select(builder, *given)
+
+
+def _select(builder: Any, condition: Any, this: Any, that: Any) -> Any:
+    """Choose between tuples item by item: older LLVMs cannot vectorise a choice of whole ones."""
+    if not isinstance(this.type, ir.Aggregate):
+        return builder.select(condition, this, that)
+    chosen = this
+    for index in range(len(this.type)):
+        items = builder.extract_value(this, index), builder.extract_value(that, index)
+        chosen = builder.insert_value(chosen, _select(builder, condition, *items), index)
+    return chosen
 
 
 @intrinsic
