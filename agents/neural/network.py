@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
@@ -127,7 +128,7 @@ class Brain:
         values = inputs
         self.values = [inputs]
         for layer, neurons in self._layers:
-            # A layer without biases has no weight for the last value, which zip then leaves out.
+            # A layer without biases has no weight for the last value, which map then leaves out.
             senders = (*values, *self._memory, 1.0) if layer.remembered else (*values, 1.0)
             add_up = _sum_sines if layer.activation == SINE_PER_CONNECTION else _sum_products
             activate = ACTIVATIONS[layer.activation]
@@ -143,13 +144,13 @@ class Brain:
 
 def _sum_products(weights: Sequence[float], values: Sequence[float]) -> float:
     total = 0.0
-    for weight, value in zip(weights, values):  # noqa: B905
-        total += weight * value
+    for product in map(operator.mul, weights, values):
+        total += product
     return total
 
 
 def _sum_sines(weights: Sequence[float], values: Sequence[float]) -> float:
     total = 0.0
-    for weight, value in zip(weights, values):  # noqa: B905
-        total += math.sin(weight * value)
+    for product in map(operator.mul, weights, values):
+        total += math.sin(product)
     return total

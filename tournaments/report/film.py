@@ -1,9 +1,11 @@
 """Replays as what `player.js` shows, since a browser cannot run the game's rules."""
 
 import base64
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from aig.core.commands import Choice
 from aig.core.game import overrides
 from aig.core.replays.commands import squeeze
 from aig.core.replays.playback import Playback
@@ -106,9 +108,14 @@ class _Pane:
         return len(sketch) // _LETTERS_IN_A_SHAPE
 
     def _changes_of_command(self, seat: int) -> list[tuple[int, str]]:
-        commands = [frame[seat] for frame in self._replay.commands]
+        game, commands = self._replay.game, [frame[seat] for frame in self._replay.commands]
+
+        def spell(command: Any) -> str:
+            return "" if command is None else printable(game.command_words(command))
+
+        words = functools.cache(spell) if isinstance(game.commands, Choice) else spell
         return [
-            (frame, "" if command is None else printable(self._replay.game.command_words(command)))
+            (frame, words(command))
             for frame, command in enumerate(commands)
             if frame == 0 or command != commands[frame - 1]
         ]

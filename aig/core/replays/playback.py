@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from aig.core.agent import Agent
@@ -56,8 +56,10 @@ class Playback:
         self.seek(self.frame + 1)
 
     def scene(self) -> Scene:
-        with self._blaming_the_game():
+        try:
             return self.game.scene(self.state, self.names)
+        except Exception as error:
+            raise self._blame_the_game(error) from error
 
     def seek(self, frame: int) -> None:
         """Go to the state after so many frames, or as near as there is."""
@@ -67,9 +69,11 @@ class Playback:
         if frame > self.frame + 1:
             # Strictly before the frame, which must be played to have its events.
             self._restore(max((each for each in self._states if each < frame), default=0))
-        with self._blaming_the_game():
+        try:
             while self.frame < frame:
                 self._advance()
+        except Exception as error:
+            raise self._blame_the_game(error) from error
 
     def _rewind(self) -> None:
         self.frame = 0
@@ -106,14 +110,10 @@ class Playback:
         for seat in self._faults.get(self.frame, ()):
             self.game.withdraw(self.state, seat)
 
-    @contextlib.contextmanager
-    def _blaming_the_game(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise AigError(
-                f"{self.game.name} fails at frame {self.frame} of this replay: {describe(error)}"
-            ) from error
+    def _blame_the_game(self, error: Exception) -> AigError:
+        return AigError(
+            f"{self.game.name} fails at frame {self.frame} of this replay: {describe(error)}"
+        )
 
 
 def verify(replay: Replay) -> str | None:
