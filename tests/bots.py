@@ -1,11 +1,15 @@
 """Submissions and a small game, written as files for the tests to enter."""
 
 import contextlib
+import random
 import textwrap
 import time
 
 import psutil
 
+from aig.agents.neural import Genome, NeuralAgent
+from aig.agents.neural.network import Network
+from aig.core.learning import Architecture
 from aig.games.pong import Pong
 
 QUICK_PONG = Pong(ball_speed=6_000, paddle_speed=5_400)
@@ -100,3 +104,10 @@ def is_alive(process):
     with contextlib.suppress(psutil.Error):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def networks(game_type, count):
+    rng, encoding, shape = random.Random(0), game_type.encodings[0], Architecture(hidden=(4,))
+    size = Network.of(encoding, shape).size
+    weights = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(count)]
+    return [NeuralAgent.class_for(Genome(game_type, encoding, shape, each)) for each in weights]

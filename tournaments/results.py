@@ -116,6 +116,11 @@ class Results:
 
     # For the rest of this package
 
+    def _has_commands(self, match: MatchRecord) -> bool:
+        """A match among genomes has none stored: they play it again for its `replay`."""
+        with layout.guarded(self.path):
+            return self._blob("commands", match) is not None
+
     def _schedule(self) -> Schedule:
         """A new schedule of the round robin that these settings and entrants call for."""
         settings, entrants = self.settings, list(self.entrants)

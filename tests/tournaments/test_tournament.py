@@ -1,21 +1,17 @@
 import csv
 import os
-import random
 import sys
 
 import pytest
 
 from aig import Agent, AigError
-from aig.agents.neural import Genome, NeuralAgent
-from aig.agents.neural.network import Network
-from aig.core.learning import Architecture
 from aig.games.pong import Command, Pong
 from aig.games.tower import Action, Tower
 from aig.games.tower import Command as TowerCommand
 from aig.tournaments import Limits, duel, open_results, referee, round_robin
 from aig.tournaments.schedules.series import blocks
 from aig.usercode.games import load_game
-from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, write
+from tests.bots import DICE_GAME, QUICK_PONG, bot, dice_bot, networks, write
 
 
 @pytest.fixture(autouse=True)
@@ -31,13 +27,6 @@ def dice(tmp_path):
 
 def by_name(tournament):
     return {each.name: each for each in tournament.standings}
-
-
-def networks(game_type, count):
-    rng, encoding, shape = random.Random(0), game_type.encodings[0], Architecture(hidden=(4,))
-    size = Network.of(encoding, shape).size
-    weights = [[rng.gauss(0, 1) for _ in range(size)] for _ in range(count)]
-    return [NeuralAgent.class_for(Genome(game_type, encoding, shape, each)) for each in weights]
 
 
 def test_the_shared_entries(shared):

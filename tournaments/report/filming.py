@@ -22,6 +22,8 @@ _LEAST_SHAPES = 20_000
 class Budget(NamedTuple):
     frames: int
     """Of the matches that are needed. Those that do not fit are left out."""
+    unrecorded_frames: int
+    """Of those, in matches that genomes must play again, which takes several times as long."""
     shapes: int
     """In the stills of those matches. Where they have more, not every frame gets a still."""
     extra_work: int
@@ -31,6 +33,7 @@ class Budget(NamedTuple):
     def of_report(cls, entrants: int) -> "Budget":
         return cls(
             frames=1_000_000,
+            unrecorded_frames=250_000,
             shapes=min(1_000_000 + 35_000 * entrants, 2_000_000),
             extra_work=min(100_000 + 20_000 * entrants, 500_000),
             bytes=min(10_000_000 + 30_000 * entrants, 22_000_000),
@@ -38,7 +41,7 @@ class Budget(NamedTuple):
 
     @classmethod
     def of_private_page(cls, entrants: int) -> "Budget":
-        return cls(50_000, min(250_000, 20_000_000 // entrants), 0, 5_000_000)
+        return cls(50_000, 50_000, min(250_000, 20_000_000 // entrants), 0, 5_000_000)
 
 
 class Footage(NamedTuple):
@@ -57,7 +60,8 @@ class Filmer:
         self._films: dict[object, Film | None] = {}
 
     def film(self, selection: Selection, audience: Audience, budget: Budget) -> list[Footage]:
-        needed = {numbers_of(each): each for each in within(selection.needed, budget.frames)}
+        affordable = within(selection.needed, budget.unrecorded_frames, self._unrecorded_frames)
+        needed = {numbers_of(each): each for each in within(affordable, budget.frames)}
         fair_rate = budget.shapes / max(sum(map(frames_of, needed.values())), 1)
         least_shapes = min(_LEAST_SHAPES, budget.shapes / max(len(needed), 1))
         extras = {numbers_of(each): each for each in selection.extras}
@@ -73,6 +77,9 @@ class Filmer:
                 spare_work -= film.work * is_extra
                 held += [Footage(showing, film, output)] * (room >= 0)
         return held
+
+    def _unrecorded_frames(self, showing: Showing) -> int:
+        return frames_of(tuple(it for it in showing if not self._results._has_commands(it)))
 
     def _film(self, showing: Showing, audience: Audience, shapes_a_frame: float) -> Film | None:
         """A game whose `scene` fails still has its commands and events to show."""

@@ -1,6 +1,6 @@
 """Which matches a page should be able to play, the most wanted first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from aig.tournaments.records import MatchRecord
@@ -63,11 +63,13 @@ def frames_of(showing: Showing) -> int:
     return sum(match.result.frames + 1 for match in showing)
 
 
-def within(showings: Iterable[Showing], frames: int) -> Iterator[Showing]:
+def within(
+    showings: Iterable[Showing], frames: int, count: Callable[[Showing], int] = frames_of
+) -> Iterator[Showing]:
     """Each of these once, as far as they fit in so many frames."""
     for showing in {numbers_of(each): each for each in showings}.values():
-        if frames_of(showing) <= frames:
-            frames -= frames_of(showing)
+        if (cost := count(showing)) <= frames:
+            frames -= cost
             yield showing
 
 

@@ -8,11 +8,13 @@ import pytest
 
 from aig import Agent
 from aig.games.car import Car
+from aig.games.pong import Pong
 from aig.games.tower import Tower
 from aig.tournaments import knockout
 from aig.tournaments.report import write_report
 from aig.tournaments.report.filming import Budget
 from aig.tournaments.report.paths import without_folders
+from tests.bots import QUICK_PONG, networks
 from tests.tournaments.report.pages import (
     Alone,
     Climb,
@@ -81,6 +83,21 @@ def test_films_stop_at_their_limit_in_bytes(tmp_path, monkeypatch):
     held = [each["film"] for each in matches(page).values() if "film" in each]
     assert 1500 < sum(map(len, held)) <= 3000
     assert f"The other {56 - len(held)} are left out" in words(part(page, "limits"))
+
+
+def test_matches_that_genomes_must_play_again_have_a_limit_of_their_own(tmp_path, monkeypatch):
+    def filmed(page):
+        return sorted(film["last"] + 1 for film in films(page).values())
+
+    genomes, scripts = networks(Pong, 4), ["idle", "tracker"]
+    with_budget(monkeypatch, extra_work=0, unrecorded_frames=0)
+    assert filmed(report_of(tmp_path / "scripts", QUICK_PONG, scripts))
+    with_budget(monkeypatch, extra_work=0, unrecorded_frames=1_000_000)
+    limit = sum(filmed(report_of(tmp_path / "ample", QUICK_PONG, genomes))) // 2
+    with_budget(monkeypatch, extra_work=0, unrecorded_frames=limit)
+    page = report_of(tmp_path / "tight", QUICK_PONG, genomes)
+    assert 0 < sum(filmed(page)) <= limit
+    assert f"The other {12 - len(filmed(page))} are left out" in words(part(page, "limits"))
 
 
 def test_every_frame_has_a_still_unless_the_page_says_otherwise(tmp_path, monkeypatch):
