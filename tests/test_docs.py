@@ -69,6 +69,7 @@ def pages(having=lambda page: True):
 
 
 @pages(having=lambda page: any(statements(page)))
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

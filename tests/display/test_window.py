@@ -6,6 +6,8 @@ import shutil
 import signal
 from pathlib import Path
 
+import pytest
+
 from aig import load_replays, save_replays
 from aig.agents.evolution import evolve
 from aig.agents.neural import load_genome
@@ -69,6 +71,7 @@ def test_a_person_climbs_the_tower_without_losing_a_key(launch, tmp_path):
     assert "passed" in out
 
 
+@pytest.mark.slow
 def test_two_people_share_the_keyboard(launch, tmp_path):
     desktop = launch("play", "pong", "human", "human", "--set", "ball_speed=900", "--record", "r")
     assert paused_at(desktop) == 0
@@ -87,6 +90,7 @@ def test_a_player_who_closes_the_window_stops_the_match(launch):
     assert "Traceback" not in err
 
 
+@pytest.mark.slow
 def test_watched_evolution_outlives_its_window_and_gives_the_same_weights(launch, tmp_path):
     settings = ("--population", 6, "--rounds", 1, "--validation", 2, "--jobs", 1)
     rules = shutil.copy(FOG, tmp_path / "mist.py")  # a module that no test has had

@@ -39,6 +39,7 @@ def dask(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_though_a_worker_dies(tmp_path, dask, monkeypatch):
     from distributed import Client
 

@@ -284,6 +284,7 @@ def test_a_policy_plays_a_match_as_it_played_its_episode():
         assert np.array_equal(seen[1:], [step[0] for step in steps[:-1]])
 
 
+@pytest.mark.slow
 def test_a_policy_in_a_file_is_a_submission(tmp_path):
     (tmp_path / "steady.py").write_text(
         "from aig.games.car import Car\nfrom aig.rl import PolicyAgent\n"

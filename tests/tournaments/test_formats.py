@@ -232,6 +232,7 @@ def test_a_level_tie_goes_on_and_then_to_the_better_seed():
     assert (final.winner, final.points, final.tie_break) == ("zoe", (7, 7), "seeding")
 
 
+@pytest.mark.slow
 def test_a_final_is_seeded_by_a_league_wherever_it_is_run_from(tmp_path, monkeypatch):
     write(tmp_path / "bots" / "lazy.py", code())
     table = league("bots", "ace", "tracker", "predictor", rounds=2)

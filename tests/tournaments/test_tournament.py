@@ -170,6 +170,7 @@ def test_one_bot_enters_as_several_variants(tmp_path, dice):
         round_robin(dice(), [f"{file}:Bot(call=HIGH)", file])
 
 
+@pytest.mark.slow
 def test_a_solo_game_compares_scenario_by_scenario():
     class Broken(Agent[Tower]):
         def decide(self, state_view, dt):

@@ -45,6 +45,7 @@ def aig(*arguments):
     return stop.value.code
 
 
+@pytest.mark.slow
 def test_it_learns_to_beat_the_predictor():
     result = evolve(
         Pong(), generations=16, opponents="predictor", population=40, rounds=2, validation=20
@@ -74,6 +75,7 @@ def test_a_run_is_the_same_resumed_or_on_more_jobs(changes):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.slow
 def test_a_run_is_the_same_after_kill_and_after_ctrl_c(tmp_path):
     script = (
         "import aig.agents.evolution.run as run, aig.cli;run.CHECKPOINT_SECONDS = 0; aig.cli.main()"
@@ -109,6 +111,7 @@ class SlowTracker(Agent[Pong]):
         return track(state_view.sight)
 
 
+@pytest.mark.slow
 def test_a_python_opponent_gives_the_compiled_runs_weights(monkeypatch):
     monkeypatch.setattr("aig.agents.evolution.report.PYTHON_MATCHES", 2)
     compiled = small(2)

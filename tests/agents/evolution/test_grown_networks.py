@@ -114,6 +114,7 @@ def test_a_lower_threshold_makes_more_species():
 
 @pytest.mark.parametrize("recurrent", [False, True])
 @pytest.mark.parametrize("game", [Pong(), Tower(level=2), Car()], ids=lambda game: game.name)
+@pytest.mark.slow
 def test_compiled_matches_are_those_of_the_frame_loop(game, recurrent):
     genomes = genomes_for(game, recurrent)
     tables = [(seed, (genomes * 2)[seed : seed + game.seats]) for seed in range(len(genomes))]
@@ -127,6 +128,7 @@ def test_compiled_matches_are_those_of_the_frame_loop(game, recurrent):
 
 
 @pytest.mark.parametrize("changes", [{"opponents": "self", "recurrent": True}, {"neat": WILD}])
+@pytest.mark.slow
 def test_a_run_is_the_same_resumed_and_its_champion_is_a_genome_file(changes):
     whole = evolve(Pong(), generations=18, **SMALL, **changes)
     evolve(Pong(), generations=11, out="parts", **SMALL, **changes)

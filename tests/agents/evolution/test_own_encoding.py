@@ -35,6 +35,7 @@ def in_a_folder_with_an_encoding(tmp_path, monkeypatch):
     Path("mine.py").write_text(SOURCE)
 
 
+@pytest.mark.slow
 def test_its_champion_meets_others_in_its_own_process_and_without_the_file(capfd):
     result = evolve(Pong(), encoding="mine.py:GAP", generations=3, out="run", **SMALL)
     assert result.genome.network.shape == (1, 8, 1)

@@ -182,6 +182,7 @@ print(frames[0, 0])
 """
 
 
+@pytest.mark.slow
 def test_the_cache_serves_later_runs_but_never_stale_code(tmp_path):
     def run(stride, *arguments):
         (tmp_path / "steps.py").write_text(f"def stride(): return {stride}")

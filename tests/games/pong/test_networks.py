@@ -48,6 +48,7 @@ def test_the_endgame_is_the_same_upside_down():
     assert [ENDGAME.decode((1, 0, 0), each) for each in (sight, flipped)] == list(Command)[:2]
 
 
+@pytest.mark.slow
 def test_a_compiled_match_of_several_points_is_that_of_the_frame_loop():
     game, expected = Pong(points=3, overtime_after=0, speed_up=1.4), []
     for seat in (0, 1):

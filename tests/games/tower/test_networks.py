@@ -130,6 +130,7 @@ def test_a_tactic_aims_itself_and_is_passed_over_if_it_cannot(favourite, action,
 
 
 @pytest.mark.parametrize("encoding", Tower.encodings, ids=lambda encoding: encoding.name)
+@pytest.mark.slow
 def test_compiled_matches_are_those_of_the_frame_loop(encoding):
     towers = Tower(), Tower("intermediate", mode="epic"), Tower("random:15-18")
     games = [game for tower in towers for game in tower.scenarios()]
