@@ -29,7 +29,10 @@ def coast(settings: Rulebook, court: Court, commands: Sequence[Command]) -> bool
 
 
 def steer(velocity: float, command: Command, speed: float) -> float:
-    """`rules.steer`, by the commands' order: a chain of `is` would not vectorise."""
+    """The same as `rules.steer`, whose chain of `is` tests does not vectorise.
+
+    This relies on the commands being numbered in the order up, down, stop, do nothing.
+    """
     moving = speed if command.value < rules.GO_DOWN.value else -speed
     otherwise = 0.0 if command.value < rules.DO_NOTHING.value else velocity
     return moving if command.value < rules.STOP.value else otherwise

@@ -23,7 +23,8 @@ class Budget(NamedTuple):
     frames: int
     """Of the matches that are needed. Those that do not fit are left out."""
     unrecorded_frames: int
-    """Of those, in matches that genomes must play again, which takes several times as long."""
+    """How many of the `frames` may be from matches among genomes. These have no stored commands,
+    so they are played again, which takes several times as long."""
     shapes: int
     """In the stills of those matches. Where they have more, not every frame gets a still."""
     extra_work: int
