@@ -170,14 +170,10 @@ class GameSystem:
     def view(self, seat: int) -> StateView[Any]:
         """What a seat sees now."""
         sight = self.game.observe(self.state, seat)
-        shared = self._seat_with_legal(seat) if self._lists_legal else self._seats[seat]
+        shared = self._seats[seat]
+        if self._lists_legal:
+            shared = shared.with_legal_in(self.game, self.state)
         return self.game.view_type._of(sight, self.frame, shared)
-
-    def _seat_with_legal(self, seat: int) -> Seat:
-        game, state = self.game, self.state
-        acts = not game.is_over(state) and seat in game.acting_seats(state, len(self._seats))
-        legal = tuple(game.list_legal_commands(state, seat)) if acts else ()
-        return self._seats[seat].with_legal(legal)
 
     def _play(self, until: int) -> None:
         self.start()
@@ -221,14 +217,14 @@ class GameSystem:
             if any_remote:
                 for index, seat, show, _ in acting:
                     if show is not None:
-                        shared = self._seat_with_legal(index) if lists_legal else seat
+                        shared = seat.with_legal_in(game, state) if lists_legal else seat
                         show(make_view(observe(state, index), frame, shared))
             for index, seat, show, decide in acting:
                 if show is None:
                     state_view = view()  # as self.view(index) does, without two calls
                     state_view._sight = observe(state, index)
                     state_view._frame = frame
-                    state_view._seat = self._seat_with_legal(index) if lists_legal else seat
+                    state_view._seat = seat.with_legal_in(game, state) if lists_legal else seat
                 try:
                     command = decide(state_view, dt) if show is None else decide()
                 except BaseException as error:

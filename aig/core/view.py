@@ -86,6 +86,11 @@ class Seat:
     def with_legal(self, legal: Sequence[Any] | None) -> "Seat":
         return Seat(self.rulebook, self.index, self.count, self.token, self.timer, legal)
 
+    def with_legal_in(self, game: "AnyGame", state: Any) -> "Seat":
+        """With its legal commands in that state. It has none unless it is to act."""
+        acts = not game.is_over(state) and self.index in game.acting_seats(state, self.count)
+        return self.with_legal(tuple(game.list_legal_commands(state, self.index)) if acts else ())
+
 
 class StateView(Generic[SightT]):
     """A read-only snapshot of what one seat may see.

@@ -42,10 +42,7 @@ class IsolatedAgent(Remote):
         game, seat = self._game, view._seat
         state = game.start(seat.count, random.Random(0))
         if seat.legal is not None:
-            acts = seat.index in game.acting_seats(state, seat.count)
-            seat = seat.with_legal(
-                tuple(game.list_legal_commands(state, seat.index) if acts else ())
-            )
+            seat = seat.with_legal_in(game, state)
         practice = game.view_type._of(game.observe(state, seat.index), 0, seat)
         allowance = Allowance.to("compile", self._supervisor.limits.build, FaultKind.LOAD)
         self._channel.send(
