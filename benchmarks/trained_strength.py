@@ -1,9 +1,10 @@
 """Trained champions against plain search with the same time a move, and against a minimax.
 
-    python benchmarks/trained_strength.py benchmarks/three_colours.py run/seed-*/champion.json
+    python benchmarks/trained_strength.py benchmarks/three_kalah.py run/seed-*/champion.json
 
-Each match begins with random moves, and the champion takes each seat in turn. It gets a point for
-each rival that it finishes ahead of, and half a point for each that it is level with.
+Each match begins with random moves, and the champion plays each opening from every seat, so that a
+lucky opening cancels out. It gets a point for each rival that it finishes ahead of, and half a
+point for each that it is level with.
 """
 
 import argparse
@@ -56,7 +57,7 @@ def play(game: Any, champion: Any, rivals: list[Any], matches: int) -> tuple[str
     for agent in (champion, *rivals):
         timed(agent)
     for number in range(matches):
-        system, seat = GameSystem(game, number), number % game.seats
+        system, seat = GameSystem(game, number // game.seats), number % game.seats
         for agent in [*rivals[:seat], champion, *rivals[seat:]]:
             system.register_agent(agent)
         scores = [player.score for player in system.run_game().players]
