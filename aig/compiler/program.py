@@ -29,7 +29,7 @@ _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p)
 _RELEASE = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 _MAX_BUILDS = 12
 _SECONDS_OF_SILENCE = 1.0
-_log = logging.getLogger("aig")
+_log = logging.getLogger("aig.progress")
 
 
 class Program:
@@ -105,6 +105,8 @@ class Program:
                 entries, root = _settle(unit, self.entries, samples)
             except Restart:
                 continue
+            except CannotCompile:
+                raise
             except Refusal as refusal:
                 raise CannotCompile([Obstacle(refusal.problem, refusal.advice)]) from None
             except RecursionError:

@@ -44,6 +44,7 @@ def run(code: Code, statements: Sequence[ast.stmt]) -> None:
     frame = code.frame
     for statement in statements:
         code.node = statement
+        code.unit.count_statement()
         try:
             _BY_CLASS.get(type(statement), _refuse)(code, statement)
         except (Refusal, Skipped) as error:

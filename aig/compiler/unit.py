@@ -12,6 +12,7 @@ from aig.compiler.errors import CannotCompile, GaveUp, Obstacle, Place, Refusal,
 from aig.compiler.functions import Function
 from aig.compiler.heap import Copiers
 from aig.compiler.inference import Inference
+from aig.compiler.registry import STAND_INS
 from aig.compiler.shapes import Record, Shape, Type
 
 RESULT, RETURNS_LOCAL, NEEDS_CONSTANTS = " result", " returns local", " needs constants"
@@ -19,6 +20,8 @@ RESULT, RETURNS_LOCAL, NEEDS_CONSTANTS = " result", " returns local", " needs co
 PLACE_SHIFT, _REASON_SHIFT = 24, 8
 """A failure is one number: from the top, its place, its reason and its class of exception."""
 _MAX_PASSES = 200
+MAX_STATEMENTS = 100_000
+"""In all translations together, with each inlined copy. So many take up to half a minute."""
 
 
 class Specialisation:
@@ -33,6 +36,8 @@ class Specialisation:
     ) -> None:
         self.name, self.function, self.parameters = name, function, parameters
         self.creator = creator
+        self.widest = parameters
+        """Types that hold its own arguments, and those of all its recursive calls so far."""
         self.facts: dict[str, Any] = {RESULT: (), RETURNS_LOCAL: False, NEEDS_CONSTANTS: False}
 
         # What each translation of it learns for the next
@@ -52,6 +57,13 @@ class Specialisation:
 
     def get(self, name: str) -> Any:
         return self.facts[name]
+
+    def outermost(self, key: Hashable, parameters: dict[Any, Type]) -> "Specialisation | None":
+        """The first call of a function on the way here, if there is one."""
+        if self.creator and (first := self.creator.outermost(key, parameters)):
+            return first
+        is_same = (self.function.source, self.function.home) == key
+        return self if is_same and self.parameters.keys() == parameters.keys() else None
 
 
 class _Memo:
@@ -73,6 +85,8 @@ class Unit:
         self.declarations: dict[str, None] = {}
         self._specialisations: dict[Hashable, list[Specialisation]] = {}
         self._count = 0
+        self.statements = 0
+        """How many have been translated."""
         self._later: list[Callable[[], object]] = []
         self._placeholders: dict[Hashable, str] = {}
         self.errors: dict[type, int] = {GaveUp: 0}
@@ -85,14 +99,13 @@ class Unit:
         self, function: Function, parameters: dict[Any, Type], creator: Specialisation | None
     ) -> Specialisation:
         key = function.source, function.home
-        ancestor = None if function.is_library else creator
-        while ancestor and (ancestor.function.source, ancestor.function.home) != key:
-            ancestor = ancestor.creator
-        if ancestor and ancestor.parameters.keys() == parameters.keys():
-            # Otherwise `f(items[1:])` inside `f` would ask for new specialisations for ever.
-            earlier = ancestor.parameters
-            parameters = {
-                name: self.types.join(earlier[name], parameters[name]) for name in earlier
+        is_structural = function.is_library or function.home in STAND_INS
+        if not is_structural and creator and (first := creator.outermost(key, parameters)):
+            # Otherwise `f(items[1:])` inside `f` would ask for new specialisations for ever, and a
+            # walk over mixed data would ask for one for each order in which it meets the classes.
+            first.widest = parameters = {
+                name: self.types.join(earlier, parameters[name])
+                for name, earlier in first.widest.items()
             }
         known = self._specialisations.setdefault(key, [])
         found = next((each for each in known if each.parameters == parameters), None)
@@ -106,6 +119,13 @@ class Unit:
         if specialisation.facts[name] != fact:
             specialisation.facts[name] = fact
             self.types.version += 1
+
+    def count_statement(self) -> None:
+        """Give up on code that grows without bound. A clock would decide otherwise in each run."""
+        self.statements += 1
+        if self.statements > MAX_STATEMENTS:
+            advice = "Pass fewer inner functions and generators from one function to the next."
+            raise CannotCompile([Obstacle("its compiled code would be too large", advice)])
 
     def refresh(self, specialisation: Specialisation) -> bool:
         """Translate a function if it is out of date, and say whether it was."""

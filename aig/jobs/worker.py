@@ -5,6 +5,7 @@ workers may not use it.
 """
 
 import contextlib
+import logging
 import os
 import pickle
 import queue
@@ -107,6 +108,7 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    logging.getLogger("aig.progress").disabled = True  # or every worker would say the same
     jobs: queue.SimpleQueue[Pickled] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
     with contextlib.suppress(OSError):

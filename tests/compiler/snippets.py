@@ -307,9 +307,24 @@ def errors_and_recursion(b):
     return share, factorial(b.i), len(set(b.row)), np.clip(b.x, 0, 1)
 
 
+def weigh(value):
+    if isinstance(value, dict):
+        return sum([weigh(each) for each in value.values()])
+    if isinstance(value, (tuple, list, set)):
+        return 1 + sum([weigh(each) for each in value])
+    return len(value) if isinstance(value, str) else value or 0
+
+
+def recursion_over_mixed_data(b):
+    pair, pairs = (b.i, b.j), tuple((n, b.j) for n in range(b.i))
+    parts = {"a": pairs, "b": pair if b.j else None, "c": [b.i], "d": "text", "e": b.x, "f": {b.j}}
+    return (weigh(parts),)
+
+
 COMPILE = (
     *(operators, flags, maths, chance, sequences, grids, arrays),
     *(lists_that_grow, objects, rearranging, values, control, sharing, errors_and_recursion),
+    recursion_over_mixed_data,
 )
 
 

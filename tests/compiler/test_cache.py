@@ -82,7 +82,9 @@ def test_a_cache_that_cannot_be_written_costs_only_time(run, tmp_path):
 
 def test_a_slow_compilation_gives_a_sign_of_life(run, monkeypatch, caplog):
     said, compile_text = threading.Event(), machine._compile
-    monkeypatch.setattr(logging.getLogger("aig"), "filters", [lambda _: said.set() or True])
+    monkeypatch.setattr(
+        logging.getLogger("aig.progress"), "filters", [lambda _: said.set() or True]
+    )
     monkeypatch.setattr(machine, "_compile", lambda text: said.wait(60) and compile_text(text))
     assert run() == (124, True)
     assert "Compiling tolls…" in caplog.messages

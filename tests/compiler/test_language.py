@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from aig.compiler import unit
 from aig.compiler.errors import CannotCompile, GaveUp
 from aig.compiler.program import Program
 from aig.compiler.registry import STAND_INS
@@ -64,6 +65,12 @@ def test_all_obstacles_are_reported_at_once_each_with_its_line(snippet):
 def test_a_number_that_outgrows_64_bits_is_left_to_python():
     with pytest.raises(GaveUp, match=r"\*\* 30 % 7.*64 bits"):
         compiled(frames_of(snippets.outgrows_64_bits))
+
+
+def test_code_that_grows_too_large_is_refused_and_not_waited_for(monkeypatch):
+    monkeypatch.setattr(unit, "MAX_STATEMENTS", 20)
+    with pytest.raises(CannotCompile, match=r"^its compiled code would be too large\. Pass fewer"):
+        compiled(frames_of(snippets.control))
 
 
 def test_the_manual_lists_every_function_that_compiles():
