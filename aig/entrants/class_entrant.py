@@ -1,12 +1,15 @@
 """An agent class in this process: a built-in one, a genome's, or one passed as an object."""
 
+import inspect
 import random
 import sys
 from pathlib import Path
+from typing import Self
 
 import attrs
 
 from aig.core.agent import AnyAgent
+from aig.core.errors import AigError, about
 from aig.core.fingerprints import file_fingerprint
 from aig.core.game import AnyGame
 from aig.core.registry import built_in_agents
@@ -46,6 +49,19 @@ class ClassEntrant(Entrant):
             watch_returns(agent)
             keep_time(agent, seating.limits, activity)
         return Player(agent, activity)
+
+    def with_arguments(self, arguments: str) -> Self:
+        """aig's own agents are quick to make, so wrong arguments are refused before any match."""
+        if self._is_ours:
+            with about(self.origin + arguments):
+                try:
+                    construct(self.cls, arguments)
+                except TypeError:
+                    names = " and ".join(inspect.signature(self.cls).parameters)
+                    raise AigError(
+                        f"It takes {f'only {names}' if names else 'no arguments'}."
+                    ) from None
+        return attrs.evolve(self, arguments=arguments)
 
     def make_agent(self, game: AnyGame) -> AnyAgent:
         return construct(self.cls, self.arguments)

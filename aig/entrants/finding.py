@@ -273,7 +273,7 @@ def _with_arguments(entrant: Entrant, arguments: str) -> Entrant:
                 entrant, submission=attrs.evolve(entrant.submission, arguments=arguments)
             )
         case ClassEntrant():
-            entrant = attrs.evolve(entrant, arguments=arguments)
+            entrant = entrant.with_arguments(arguments)
         case _:
             raise AigError(f"{entrant.origin} is not a Python class, so it takes no arguments.")
     return attrs.evolve(entrant, name=name, own_name=name, origin=origin)

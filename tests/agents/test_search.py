@@ -1,4 +1,6 @@
+import collections
 import functools
+import re
 
 import pytest
 
@@ -12,7 +14,7 @@ from aig.games.pong import Pong
 from aig.testing import check_game
 from aig.tournaments import round_robin
 from aig.usercode.games import load_game
-from tests.agents.small_games import HighCard, Noughts, Takeaway, Wager, first_move, play
+from tests.agents.small_games import Hands, HighCard, Noughts, Takeaway, Wager, first_move, play
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +33,19 @@ def test_every_game_has_random_and_any_that_gives_states_has_mcts():
     assert registered_agents(Pong)["random"] is not Random
     with pytest.raises(AigError, match=r"mcts cannot play blind: .* `imagine"):
         find_entrant(Blind(), "mcts")
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("mcts(simulation=50)", "It takes only simulations and seconds"),
+        ("mcts(simulations=-1)", "simulations must be a whole number"),
+        ("random(3)", "It takes no arguments"),
+    ],
+)
+def test_a_mistake_in_their_arguments_is_refused_before_any_match(spec, cause):
+    with pytest.raises(AigError, match=f"{re.escape(spec)}: {cause}"):
+        find_entrant(Noughts(), spec)
 
 
 def test_they_join_a_tournament_only_by_name(tmp_path):
@@ -198,6 +213,36 @@ def test_with_a_guess_it_beats_a_sensible_player_of_cards(shared, tmp_path):
         lead += play(game, [MCTS(), sensible()], seed).players[0].score
         lead -= play(game, [sensible(), MCTS()], seed).players[0].score
     assert lead > 0
+
+
+Card = collections.namedtuple("Card", "suit rank")
+
+
+class Described(HighCard):
+    """Its sight holds values of many classes."""
+
+    def observe(self, hands, seat):
+        return {
+            "plain": super().observe(hands, seat),
+            "hand": tuple(Card("spades", each) for each in hands.cards[seat]),
+            "led": None if hands.led < 0 else Card("spades", hands.led),
+            "ranks": frozenset(hands.cards[seat]),
+            "tricks": {"mine": hands.tricks[seat], "share": hands.tricks[seat] / 3},
+            "seat": seat,
+        }
+
+    def guess(self, view, rng):
+        mine, count, turn, led, tricks = view.sight["plain"]
+        theirs = rng.sample([card for card in range(10) if card not in mine and card != led], count)
+        cards = [list(mine), theirs] if view.seat == 0 else [theirs, list(mine)]
+        return Hands(cards, turn, led, list(tricks))
+
+
+@pytest.mark.slow
+def test_a_sight_of_many_classes_is_searched_as_a_plain_one_is():
+    for seed in range(3):
+        moves = {first_move(game(), [MCTS(200), Random()], seed) for game in (Described, HighCard)}
+        assert len(moves) == 1
 
 
 class Swapped(HighCard):
