@@ -110,7 +110,7 @@ def _consume(code: Code, generator: Generator, body: Callable[[Value], None]) ->
     if code.variables.pop(generator, None) is None or generator.loops != code.open_loops:
         raise Refusal(
             "a generator, `zip`, `map` or the like is used again after it has begun",
-            "Make a list of it first.",
+            "Make a list of it, and take its items with `pop` or an index.",
         )
     consumer = code.frame, code.handler, code.node, code.varying
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import gc
 import logging
 import sys
@@ -81,7 +82,7 @@ class Program:
         if self._builds == _MAX_BUILDS:
             problem = "each new match's state has values of other classes, or a new function"
             raise CannotCompile([Obstacle(problem, "Define functions at the top of the file.")])
-        notice = threading.Timer(_SECONDS_OF_SILENCE, _log.warning, ("Compiling %s…", self.name))
+        notice = threading.Timer(_SECONDS_OF_SILENCE, _announce, [self.name])
         with contextlib.suppress(RuntimeError):  # there may be a limit on threads
             notice.start()
         try:
@@ -119,6 +120,12 @@ class Program:
             if obstacles := unit.obstacles(entries):
                 raise CannotCompile(obstacles)
             return unit, entries, root
+
+
+@functools.cache
+def _announce(name: str) -> None:
+    """Once for each game, though a run may compile several programs for it."""
+    _log.warning("Compiling %s…", name)
 
 
 def _settle(

@@ -180,6 +180,13 @@ def arrays(b):
     return *b.cells.shape, sum(b.cells.copy().flatten()), max(b.cells[1]), TABLE[b.i % 3][-1]
 
 
+def indices_that_might_be_none(b):
+    column = [None, b.j % 4][b.i < 10]
+    taken, b.cells[b.i % 3, column] = b.cells[b.i % 3, column], b.j
+    b.cells[0][column] += 1
+    return taken, b.cells[1][column] + 1, b.cells[..., column].sum(), b.cells[None, 0, column].sum()
+
+
 def lists_that_grow(b):
     b.trail.insert(0, (b.i, b.j))
     b.trail += [(0, 0)] * 4
@@ -324,7 +331,7 @@ def recursion_over_mixed_data(b):
 COMPILE = (
     *(operators, flags, maths, chance, sequences, grids, arrays),
     *(lists_that_grow, objects, rearranging, values, control, sharing, errors_and_recursion),
-    recursion_over_mixed_data,
+    *(recursion_over_mixed_data, indices_that_might_be_none),
 )
 
 

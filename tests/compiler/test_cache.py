@@ -40,7 +40,7 @@ def run(tmp_path, monkeypatch):
         road = rules.Road()
         road.length = 3
         try:
-            found = program.Program("tolls", [rules.total]).start(road).call(rules.total)
+            found = program.Program(tmp_path.name, [rules.total]).start(road).call(rules.total)
             assert found == rules.total(road)
         finally:
             del sys.modules["toll_rules"], sys.modules["toll_helper"]
@@ -80,11 +80,11 @@ def test_a_cache_that_cannot_be_written_costs_only_time(run, tmp_path):
     assert [run(), run()] == [(124, True)] * 2
 
 
-def test_a_slow_compilation_gives_a_sign_of_life(run, monkeypatch, caplog):
+def test_a_slow_compilation_gives_a_sign_of_life(run, tmp_path, monkeypatch, caplog):
     said, compile_text = threading.Event(), machine._compile
     monkeypatch.setattr(
         logging.getLogger("aig.progress"), "filters", [lambda _: said.set() or True]
     )
     monkeypatch.setattr(machine, "_compile", lambda text: said.wait(60) and compile_text(text))
     assert run() == (124, True)
-    assert "Compiling tolls…" in caplog.messages
+    assert f"Compiling {tmp_path.name}…" in caplog.messages

@@ -27,16 +27,24 @@ _MANY = list, tuple, range, np.ndarray
 
 
 @inline
+def _never_a_new_axis(part: Any) -> Any:
+    """A command is None while its seat does not act, but an index's axes cannot vary."""
+    if not known(part) and part is None:
+        raise GaveUp("an array's index is None")
+    return part
+
+
+@inline
 def _parts(array: Any, index: Any) -> Any:
     if not isinstance(index, tuple):
-        return (_ALL,) if index is ... else (index,)
+        return (_ALL,) if index is ... else (_never_a_new_axis(index),)
     if not is_fixed(index):
         if len(index) != array.ndim:
             raise GaveUp("a tuple whose length varies picks a row of an array")
-        return tuple(index[axis] for axis in unrolled(range(array.ndim)))
-    left = array.ndim
+        return tuple(_never_a_new_axis(index[axis]) for axis in unrolled(range(array.ndim)))
+    left, index = array.ndim, tuple(_never_a_new_axis(part) for part in unrolled(index))
     for part in unrolled(index):
-        if part is not ... and not (part is None and known(part)):
+        if part is not ... and part is not None:
             left -= part.ndim if isinstance(part, np.ndarray) and part._item is np.bool_ else 1  # type: ignore[attr-defined]
     parts: tuple[Any, ...] = ()
     for part in unrolled(index):
@@ -62,7 +70,7 @@ def _locate(array: Any, parts: Any) -> Any:
     shape: tuple[int, ...] = ()
     strides: tuple[int, ...] = ()
     for part in unrolled(parts):
-        if part is None and known(part):
+        if part is None:
             shape, strides = (*shape, 1), (*strides, 0)
             continue
         if isinstance(part, slice):
