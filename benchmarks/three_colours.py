@@ -1,4 +1,4 @@
-"""A game for three, on which `trained_strength.py` measures training."""
+"""A game for three in which skill counts for little, for `trained_strength.py`."""
 
 from dataclasses import dataclass
 from typing import Any
