@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ AXES = ("evaluations", "frames", "seconds", "generation")
 CURVES = ("champion", "best", "mean")
 HISTORY = "history.csv"
 MAX_BYTES = 2**28
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 
 
 @attrs.frozen(eq=False)
@@ -59,11 +61,14 @@ def _read_run(folder: Path) -> StoredRun:
 
 
 def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
-    """The columns. A spreadsheet may have saved them with semicolons and decimal commas."""
+    """The columns. A spreadsheet may have saved a title, semicolons and decimal commas."""
     lines = read_text(file, "history", MAX_BYTES).lower().splitlines()
-    delimiter = max(",;\t", key=lines[0].count)
+    above = next((at for at, line in enumerate(lines) if all(it in line for it in AXES)), 0)
+    header, *lines = lines[above:]
+    delimiter = max(",;\t", key=header.count)
+    has_decimal_commas = delimiter != "," and any("," in line for line in lines)
     columns, rows = [*AXES, CURVES[0]], []
-    reader = csv.DictReader(lines, delimiter=delimiter, restval="")
+    reader = csv.DictReader([header, *lines], delimiter=delimiter, restval="")
     try:
         reader.fieldnames = [name.strip() for name in reader.fieldnames or ()]
         if missing := [name for name in columns if name not in reader.fieldnames]:
@@ -71,8 +76,8 @@ def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
         columns += [name for name in CURVES[1:] if name in reader.fieldnames]
         for row in reader:
             if any(row[name].strip() for name in columns if name in CURVES):
-                where = f"{file}, line {reader.line_num}"
-                rows.append([_number(row[name], delimiter, where) for name in columns])
+                where = f"{file}, line {above + reader.line_num}"
+                rows.append([_number(row[name], has_decimal_commas, where) for name in columns])
     except csv.Error as error:
         raise AigError(f"{file} is not a table: {error}.") from None
     if not rows:
@@ -81,9 +86,11 @@ def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
     return dict(zip(columns, table.T, strict=True))
 
 
-def _number(text: str, delimiter: str, where: str) -> float:
+def _number(text: str, has_decimal_commas: bool, where: str) -> float:
+    if has_decimal_commas and "." in text and not _THOUSANDS.fullmatch(text.strip()):
+        raise AigError(f"{where}: {text[:40]!r} has a decimal point, but others have commas.")
     try:
-        number = float(text if delimiter == "," else text.replace(",", "."))
+        number = float(text.replace(".", "").replace(",", ".") if has_decimal_commas else text)
     except ValueError:
         number = math.nan
     if not math.isfinite(number):

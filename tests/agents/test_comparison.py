@@ -9,6 +9,7 @@ from PIL import Image
 
 from aig import AigError
 from aig.agents.comparison import compare
+from aig.agents.comparison.runs import read_runs
 from aig.agents.comparison.scores import compare_scores
 from aig.agents.evolution import evolve
 from aig.cli import main
@@ -104,6 +105,17 @@ def test_a_history_may_have_been_through_a_spreadsheet(tmp_path):
         newline="",
     )
     assert compare(tmp_path / "ga").efforts == clean.efforts
+
+
+def test_a_history_may_have_a_title_and_points_between_thousands(tmp_path):
+    file = experiment(tmp_path / "ga", [1.5]) / "seed-0" / "history.csv"
+    top = "My run\n\ngeneration;champion;evaluations;frames;seconds\n"
+    file.write_text(f"{top}1;0,5;64;1.227;1.000,25")
+    (run,) = read_runs(tmp_path / "ga")
+    assert [run.history[name][0] for name in ("frames", "seconds")] == [1227, 1000.25]
+    file.write_text(f"{top}1;0.5;64;1,227;3")
+    with pytest.raises(AigError, match=r"line 4: '0\.5' has a decimal point"):
+        read_runs(tmp_path / "ga")
 
 
 def test_a_killed_run_has_a_curve_but_no_score(tmp_path, caplog):
