@@ -66,8 +66,7 @@ def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
     above = next((at for at, line in enumerate(lines) if all(it in line for it in AXES)), 0)
     header, *lines = lines[above:]
     delimiter = max(",;\t", key=header.count)
-    has_decimal_commas = delimiter != "," and any("," in line for line in lines)
-    columns, rows = [*AXES, CURVES[0]], []
+    columns, cells = [*AXES, CURVES[0]], {}
     reader = csv.DictReader([header, *lines], delimiter=delimiter, restval="")
     try:
         reader.fieldnames = [name.strip() for name in reader.fieldnames or ()]
@@ -76,12 +75,13 @@ def _read_history(file: Path) -> dict[str, NDArray[np.float64]]:
         columns += [name for name in CURVES[1:] if name in reader.fieldnames]
         for row in reader:
             if any(row[name].strip() for name in columns if name in CURVES):
-                where = f"{file}, line {above + reader.line_num}"
-                rows.append([_number(row[name], has_decimal_commas, where) for name in columns])
+                cells[f"{file}, line {above + reader.line_num}"] = [row[name] for name in columns]
     except csv.Error as error:
         raise AigError(f"{file} is not a table: {error}.") from None
-    if not rows:
+    if not cells:
         raise AigError(f"{file} has no generations in it.")
+    has_decimal_commas = delimiter != "," and any("," in "".join(row) for row in cells.values())
+    rows = [[_number(it, has_decimal_commas, where) for it in row] for where, row in cells.items()]
     table = np.array(sorted(rows))  # a spreadsheet may have sorted it by another column
     return dict(zip(columns, table.T, strict=True))
 

@@ -118,6 +118,13 @@ def test_a_history_may_have_a_title_and_points_between_thousands(tmp_path):
         read_runs(tmp_path / "ga")
 
 
+def test_a_comma_in_a_column_of_notes_is_no_decimal_comma(tmp_path):
+    file = experiment(tmp_path / "ga", [1.5]) / "seed-0" / "history.csv"
+    file.write_text("generation;champion;evaluations;frames;seconds;notes\n1;2;64;9;1.227;so, so")
+    (run,) = read_runs(tmp_path / "ga")
+    assert run.history["seconds"][0] == 1.227
+
+
 def test_a_killed_run_has_a_curve_but_no_score(tmp_path, caplog):
     result = compare(
         [experiment(tmp_path / "a", [1, 2]), experiment(tmp_path / "b", [1], trials=[])]
