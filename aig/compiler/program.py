@@ -124,7 +124,7 @@ class Program:
 
 @functools.cache
 def _announce(name: str) -> None:
-    """Once for each game, though a run may compile several programs for it."""
+    """The cache makes it speak once for each game, though a run may compile several programs."""
     _log.warning("Compiling %s…", name)
 
 

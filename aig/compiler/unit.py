@@ -99,8 +99,9 @@ class Unit:
         self, function: Function, parameters: dict[Any, Type], creator: Specialisation | None
     ) -> Specialisation:
         key = function.source, function.home
-        is_structural = function.is_library or function.home in STAND_INS
-        if not is_structural and creator and (first := creator.outermost(key, parameters)):
+        # Our own functions recurse only into the parts of a value, so their types need no widening.
+        is_ours = function.is_library or function.home in STAND_INS
+        if not is_ours and creator and (first := creator.outermost(key, parameters)):
             # Otherwise `f(items[1:])` inside `f` would ask for new specialisations for ever, and a
             # walk over mixed data would ask for one for each order in which it meets the classes.
             first.widest = parameters = {
@@ -121,7 +122,7 @@ class Unit:
             self.types.version += 1
 
     def count_statement(self) -> None:
-        """Give up on code that grows without bound. A clock would decide otherwise in each run."""
+        """Refuse code that grows without bound. Unlike a time limit, a count is repeatable."""
         self.statements += 1
         if self.statements > MAX_STATEMENTS:
             advice = "Pass fewer inner functions and generators from one function to the next."

@@ -58,9 +58,8 @@ class ClassEntrant(Entrant):
                     construct(self.cls, arguments)
                 except TypeError:
                     names = " and ".join(inspect.signature(self.cls).parameters)
-                    raise AigError(
-                        f"It takes {f'only {names}' if names else 'no arguments'}."
-                    ) from None
+                    accepted = f"only {names}" if names else "no arguments"
+                    raise AigError(f"It takes {accepted}.") from None
         return attrs.evolve(self, arguments=arguments)
 
     def make_agent(self, game: AnyGame) -> AnyAgent:

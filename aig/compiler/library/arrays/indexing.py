@@ -28,7 +28,10 @@ _MANY = list, tuple, range, np.ndarray
 
 @inline
 def _never_a_new_axis(part: Any) -> Any:
-    """A command is None while its seat does not act, but an index's axes cannot vary."""
+    """To numpy, an index of None adds an axis, but compiled arrays have a fixed number of axes.
+
+    So an index that might be None, as a command might, is left to Python if it ever is.
+    """
     if not known(part) and part is None:
         raise GaveUp("an array's index is None")
     return part
