@@ -23,7 +23,12 @@ function restoreSections() {
   if (open) sections().forEach((it, index) => (it.open = open.includes(it.id || index)));
 }
 
+function restoreScroll() {
+  scrollTo(0, history.state?.top ?? scrollY);
+}
+
 async function openMatch(hash, frame) {
+  restoreScroll();
   const isStillWanted = () => parseAddress()[1] === hash;
   const { match, remark } = await findMatch(hash);
   if (!isStillWanted()) return;
@@ -49,8 +54,8 @@ function followAddress() {
   player.close();
   dialog.close();
   if (!history.state) return arrive();
-  const { opener, top } = history.state;
-  if (top !== undefined) scrollTo(0, top);
+  restoreScroll();
+  const { opener } = history.state;
   if (!opener) return;
   linksTo(opener.hash)[opener.index]?.focus({ preventScroll: true });
   remember({ opener: null });
@@ -61,6 +66,7 @@ function arrive() {
   const section = document.querySelector("details:target");
   if (section) openSection(section);
   rememberSections();
+  remember({ top: scrollY });
 }
 
 function openSection(section) {
@@ -87,7 +93,7 @@ dialog.addEventListener("close", () => {
   if (dialog.open || !parseAddress().length) return;
   player.close();
   if (history.state?.isFromThePage) history.back();
-  else history.pushState({ open: history.state?.open }, "", location.href.split("#")[0]);
+  else history.pushState({ open: history.state?.open, top: scrollY }, "", location.href.split("#")[0]);
 });
 byId("close").addEventListener("click", () => dialog.close());
 
@@ -102,6 +108,10 @@ addEventListener("scroll", () => {
   clearTimeout(scrollTimer);
   scrollTimer = setTimeout(() => history.state && remember({ top: scrollY }), 300);
 });
+// A scroll that is still to be remembered belongs to the entry that the reader has just left.
+addEventListener("popstate", () => clearTimeout(scrollTimer));
+// Left to itself, the browser would jump to the section in the address on going back.
+history.scrollRestoration = "manual";
 addEventListener("hashchange", followAddress);
 restoreSections();
 addEventListener("load", followAddress);

@@ -262,6 +262,33 @@ def test_closing_a_match_leaves_the_reader_where_they_were(visit, large_class, r
         assert page.locator("#entrants details[open]").count() == 2
 
 
+def test_the_page_behind_a_match_does_not_jump_for_a_moment(visit, large_class):
+    page = visit(large_class)
+    page.locator("#standings td a").nth(3).click()
+    page.locator("#entrants summary").nth(4).click()
+    link = page.locator("#entrants details[open] .rivals .watch").last
+    link.click()
+    expect(page.locator("#player")).to_be_visible()
+    place = page.evaluate("scrollY")
+    # The focus returns as the match closes, which is before the page restores its place.
+    link.evaluate("link => { link.onfocus = () => (window.placeOnClosing = scrollY) }")
+    page.go_back()
+    expect(link).to_be_focused()
+    assert page.evaluate("placeOnClosing") == place
+
+
+def test_going_back_and_forward_restores_each_place(visit, large_class):
+    page = visit(large_class)
+    address = page.locator("#standings td a").nth(3).get_attribute("href")
+    page.evaluate("address => { location.hash = address }", address)
+    expect(page.locator(address)).to_have_attribute("open", "")
+    place = page.evaluate("scrollY")
+    assert place > 0
+    for move, top in ((page.go_back, 0), (page.go_forward, place), (page.reload, place)):
+        move()
+        page.wait_for_function("top => scrollY === top", arg=top)
+
+
 def test_an_address_names_a_frame(visit, pong):
     page = visit(pong, reduced_motion="no-preference")
     watch(page, "#entrant-talker a:has-text('A loss')")
