@@ -44,15 +44,18 @@ function keepHeadingInView(table) {
 document.querySelectorAll("#grid table").forEach(keepHeadingInView);
 
 /** Phones hide their scroll bars, so a table that is too wide says so. */
-const widths = new ResizeObserver((changes) => {
-  for (const { target } of changes) {
-    target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
-  }
-});
-for (const box of document.querySelectorAll(".scroller")) {
+function showSidewaysHints(boxes) {
+  const fits = boxes.map((box) => box.scrollWidth <= box.clientWidth + 1);
+  boxes.forEach((box, index) => (box.previousElementSibling.hidden = fits[index]));
+}
+const scrollers = [...document.querySelectorAll(".scroller")];
+const widths = new ResizeObserver((changes) => showSidewaysHints(changes.map((it) => it.target)));
+for (const box of scrollers) {
   box.before(element("p", { className: "quiet on-screen sideways", hidden: true }, "Scroll sideways for more →"));
   widths.observe(box);
 }
+// The observer may first report after the reader's place is restored, and a hint would then shift it.
+showSidewaysHints(scrollers);
 
 const PLAIN_LETTERS = { ø: "o", ł: "l", đ: "d", ı: "i", ß: "ss", æ: "ae", œ: "oe" };
 
