@@ -179,8 +179,10 @@ class Inference:
         """Let a field hold values of this type too."""
         if any(shape.is_local for shape in type_):
             raise Refusal(
-                "a generator, or a function that uses local variables, is kept for later",
-                "Keep a list, or a function that is defined at the top of the file.",
+                "a generator, or a function that uses local variables, is put in a list, a"
+                " set or an object",
+                "Use a tuple, or a function that is defined at the top of the file. Make a list of"
+                " a generator.",
             )
         self._pending.append((record, field, type_))
         self._catch_up()

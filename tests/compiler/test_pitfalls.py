@@ -11,6 +11,20 @@ PITFALLS = {
         "s.b = list(zip(s.list, either_way(s.list, c)))",
         "s.c = min(s.list, key=(lambda v: v % 3) if c else (lambda v, w=a: v * w), default=0)",
     ],
+    "a dict of closures": [
+        "q = {'up': lambda: a + 1, 'down': lambda: a - x, 'none': lambda: 0}",
+        "k = ('up', 'down', 'none', 'other')[b % 4]; s.a = q.get(k, lambda: c)(), k in q, len(q)",
+        "a += 2; s.b = [(name, f()) for name, f in q.items()], list(q), q['up']()",
+        "s.c = {0: lambda v: v * a, 1: abs, 2: lambda v: s.list.append(v)}[b % 3](b)",
+        "try: s.d = q[k]()\nexcept KeyError: s.d = None",
+    ],
+    "a named tuple as a dict": [
+        "q = Card(a)._asdict(); q.update(rank=q['rank'] + x, suit=[b]); s.a = q",
+        "s.b = Card(**Card(a)._asdict())",
+    ],
+    "a named tuple as a dict that grows": ["q = Card(b)._asdict(); q['more'] = x; s.a = q"],
+    "a shared defaultdict that is only read": ["s.a = LINKS[a % 3], sorted(LINKS[b % 2])"],
+    "an index that is written apart": ["s.a = s.grid[np.s_[a % 2 :, :2]], s.row[np.s_[::-1]]"],
     "an array whose dtype varies": ["s.row[1:] = s.row[:-1]", "s.row = np.array([x, y, a, 1])"],
     "attributes of either class": ["vars(s.unit).update(vars(s.units[a % 2]))", "s.unit = Boss(b)"],
     "picking rows beside other arrays": ["s.a = s.grid**2 @ s.grid", "s.b = s.grid[[2, 0, 1]]"],
@@ -79,6 +93,17 @@ PITFALLS = {
 @pytest.mark.slow_after(6)
 def test_it_compiles_and_agrees(kind):
     assert compare(PITFALLS[kind], seeds=[0], rounds=20) == (None, 20, None)
+
+
+def test_a_key_that_a_shared_defaultdict_lacks_is_left_to_python():
+    difference, _, reason = compare(["s.a = GAINS_KEYS[a]"])
+    assert difference is None
+    assert "would gain it" in reason
+
+
+def test_a_dict_of_closures_cannot_be_changed():
+    with pytest.raises(CannotCompile, match=r"dict of functions .* is changed"):
+        compare(["q = {1: lambda: a}; q[2] = abs; s.a = q[b % 2 + 1]"])
 
 
 def test_what_a_float_cannot_hold_exactly_is_left_to_python():

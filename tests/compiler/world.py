@@ -190,6 +190,7 @@ SQUARES = {number: number * number for number in range(-4, 12)}
 WALLS = frozenset((x, y) for x in range(-3, 4) for y in range(-3, 4) if (x + y) % 3)
 WEIGHTS = np.array([0.5, -1.25, 2.0, 0.1])
 SWAPS = str.maketrans({"a": "bb", "b": 97, " ": None})
+LINKS, GAINS_KEYS = defaultdict(set, {0: {1, 2}, 1: {0}, 2: {0}}), defaultdict(int)
 KING = Unit(9)
 DOUBLED = functools.partial(pow, exp=2)
 

@@ -8,7 +8,7 @@ from aig.compiler.errors import GaveUp
 from aig.compiler.functions import Function
 from aig.compiler.library.dicts import Dict
 from aig.compiler.library.mappings import pairs_in
-from aig.compiler.primitives import new, refuse, unrolled
+from aig.compiler.primitives import known, new, refuse, unrolled
 from aig.compiler.registry import inline, stands_for
 
 
@@ -25,9 +25,12 @@ class DefaultDict(Dict, of=collections.defaultdict):
             raise GaveUp("the state holds a function that compiled code has made")
         return collections.defaultdict(fields["_factory"], super()._from_fields(fields))
 
+    @inline
     def _missing(self, key: Any) -> Any:
         if self._factory is None:
             raise KeyError
+        if known(self):
+            raise GaveUp("a defaultdict that all matches share lacks a key, and would gain it")
         value = self[key] = self._factory()
         return value
 

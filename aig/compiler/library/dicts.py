@@ -6,6 +6,7 @@ from typing import Any
 from aig.compiler import calls, memory, operators
 from aig.compiler.code import Code
 from aig.compiler.errors import GaveUp
+from aig.compiler.library.dispatch_tables import DispatchTable
 from aig.compiler.library.fixed_dicts import MAX_COMPARED, MAX_KEYS, fixed_form
 from aig.compiler.library.hashing import hash_of_key
 from aig.compiler.library.lookups import index_in, value_at
@@ -27,7 +28,7 @@ from aig.compiler.registry import (
     stands_for,
     unchecked,
 )
-from aig.compiler.values import Known, Value
+from aig.compiler.values import Bundle, Known, Value
 
 _MAX_SCANNED = 8
 """A dict with room for no more keys than this needs no hash table."""
@@ -226,6 +227,8 @@ def _first_slot(spread: int, size: int) -> int:
 @Primitive
 def _display(code: Code, keys: Any, values: Any) -> Value:
     pairs = list(zip(memory.items_in(code, keys), memory.items_in(code, values), strict=True))
+    if values.shape.is_local and isinstance(keys, Known) and len(set(keys.value)) == len(pairs):
+        return Bundle(DispatchTable, [keys, values])
     form: Any = fixed_form(keys.value) if isinstance(keys, Known) else None
     if form is None or form in code.types.assumptions.abandoned:
         made = calls.call(code, Known(_empty), [])

@@ -4,14 +4,14 @@ import collections
 from collections.abc import Iterable
 from typing import Any
 
-from aig.compiler import iteration
+from aig.compiler import calls, iteration
 from aig.compiler.code import Code
 from aig.compiler.errors import GaveUp
 from aig.compiler.library.numbers import shifted_right, whole
 from aig.compiler.library.sequences import Sequence, position
 from aig.compiler.primitives import at, constant, fixed_length, new_array, put, unrolled
 from aig.compiler.registry import Primitive, inline, stands_for, unchecked
-from aig.compiler.values import Bundle, Known, Value
+from aig.compiler.values import Bundle, Known, Value, make_tuple
 
 _PRIME_1, _PRIME_2 = 11400714785074694791 - 2**64, 14029467366897019727 - 2**64
 _PRIME_5 = 2870177450012600261
@@ -141,5 +141,8 @@ def _replace(code: Code, original: Any, **changes: Value) -> Value:
 
 
 @stands_for(_EXAMPLE._asdict.__code__)
-def _asdict(original: Any) -> dict[str, Any]:
-    return dict(zip(original._fields, original, strict=True))
+@Primitive
+def _asdict(code: Code, original: Any) -> Value:
+    names = original.shape.cls._fields
+    values = make_tuple(iteration.unpack(code, original, len(names)))
+    return calls.helper(code, "dict display", Known(names), values)

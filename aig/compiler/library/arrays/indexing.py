@@ -216,6 +216,9 @@ def _argwhere(array: Any) -> Any:
 
 
 stands_for(np.take)(array_method("take")(lambda a, indices: np.ravel(a)[indices]))
+stands_for(type(np.s_).__getitem__)(
+    inline(lambda self, item: (item,) if self.maketuple and type(item) is not tuple else item)
+)
 stands_for(np.ndindex)(
     returns_generator(
         lambda *shape: itertools.product(
