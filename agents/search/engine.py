@@ -78,6 +78,8 @@ class Engine:
         self._simulator = Simulator([self.rules.game], view._seat.count)
         self._program: Any = None
         self._is_ready = False
+        self.obstacle: Exception | None = None
+        """Why it searches in Python, if it does."""
 
     @classmethod
     def of(cls, view: StateView[Any], tree_type: type, kind: Hashable) -> "Engine":
@@ -172,5 +174,5 @@ class Engine:
         return views[:: len(views) // 6 + 1]
 
     def _give_up(self, why: Exception) -> None:
-        self._program = None
+        self._program, self.obstacle = None, why
         self._simulator.explain(why, "is searched in Python")

@@ -7,6 +7,7 @@ from typing import Any
 from aig.agents.search.rules import SearchRules, Values, below
 from aig.agents.search.tree import Move, Node, Tree
 from aig.compiler.tools import inline, unchecked, unrolled
+from aig.core.errors import AigError
 from aig.simulator import Simulation
 
 EXPLORATION = 0.7
@@ -51,6 +52,11 @@ class Playouts:
 class NoMove(Exception):
     def __str__(self) -> str:
         return "A seat has to act, but has no legal command. Let it pass, or end the match."
+
+
+class NoOpinion(AigError):
+    def __str__(self) -> str:
+        return "`evaluate` returned None. It must return a number for every position."
 
 
 class PlainSearch(Tree):
@@ -118,7 +124,10 @@ class PlainSearch(Tree):
     def _opinion(self, simulation: Simulation) -> float:
         if self.judge is None:
             return float(self.rules.worth(simulation)[self.view.seat])
-        return float(self.judge.evaluate(simulation.observe(self.view.seat)))
+        opinion = self.judge.evaluate(simulation.observe(self.view.seat))
+        if opinion is None:
+            raise NoOpinion
+        return float(opinion)
 
     def _scaled(self, number: float) -> float:
         return 0.5 + (number - self.middle) / self.scale

@@ -11,6 +11,7 @@ from aig.core.learning import Encoding
 from aig.core.reflex import policy_of
 from aig.core.registry import registered_agents
 from aig.core.seeds import agent_seed, game_seed
+from aig.core.system import GameSystem
 from aig.core.watchdog import watched
 from aig.simulator import CannotCompile, GameTable, GaveUp, Simulation, Simulator
 from aig.simulator.audit import first_difference
@@ -108,6 +109,19 @@ def check_compiled(game: AnyGame, scenarios: Sequence[AnyGame], max_frames: int)
         raise AssertionError(f"{game.name} does not compile.\n{error}") from None
     except GaveUp as reason:
         raise AssertionError(f"Only Python can finish a match of {game.name}. {reason}.") from None
+    _check_search(distinct[0])
+
+
+def _check_search(game: AnyGame) -> None:
+    """Only a search uses `imagine` and `guess`, so start a match among the built-in `mcts`."""
+    searcher: Any = registered_agents(type(game)).get("mcts")
+    if searcher and searcher.is_general and isinstance(game.commands, Choice):
+        system, agents = GameSystem(game), [searcher() for _ in range(game.seats)]
+        for agent in agents:
+            system.register_agent(agent)
+        system.start()
+        obstacle = agents[0]._obstacle(system.view(0))
+        require(obstacle is None, f"The search of {game.name} does not compile.\n{obstacle}")
 
 
 def _compare(simulator: Simulator, lineup: _Lineup, rival: Any, scenarios: Sequence[int]) -> None:

@@ -190,6 +190,40 @@ def test_a_students_search_compiles_in_isolation_and_keeps_to_its_clock(tmp_path
     assert "in Python" not in str(played)
 
 
+@pytest.mark.slow
+def test_a_timeout_says_that_the_search_did_not_compile(tmp_path, request):
+    chatty = STUDENT.replace("None", "2_000_000").replace(
+        "return sum(", "print(end=''); return sum("
+    )
+    (tmp_path / "central.py").write_text(chatty)
+    game = load_game(str(request.config.rootpath / "examples" / "connect4.py"), [])
+    limits = Limits(move_time=0.2)
+    entrants = find_entrants(game, [tmp_path / "central.py", "random"], limits=limits)
+    fault = play_match(game, entrants, limits=limits).result.players[0].fault_report
+    assert "more time" in fault.message and "search does not compile" in fault.message
+
+
+def test_an_evaluate_that_returns_nothing_is_named(caplog):
+    class Forgetful(MCTS[Noughts]):
+        def evaluate(self, sight):
+            pass
+
+    with pytest.raises(AigError, match="`evaluate` returned None"):
+        first_move(Noughts(), [Forgetful(), Random()])
+    caplog.clear()
+
+
+def test_checking_that_a_game_compiles_covers_its_search(caplog):
+    class Loud(Noughts):
+        def imagine(self, view):
+            print(end="")
+            return list(view.sight)
+
+    with pytest.raises(AssertionError, match=r"search of loud does not compile.\n.*print"):
+        check_game(Loud(), matches=1, compiled=True)
+    caplog.clear()
+
+
 GUESS = """
 def guess(self, view, rng):
     hand, played = view.sight["me", "hand"], view.sight["table", "played"]

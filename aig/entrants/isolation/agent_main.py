@@ -114,7 +114,8 @@ class _AgentProcess:
                     case Compile(practice):
                         agent, view = self._take_seat(practice)
                         agent.on_start(view)
-                        self._channel.answer()
+                        obstacle = getattr(agent, "_obstacle", lambda view: None)
+                        self._channel.answer(obstacle(view) is None)
                     case StartMatch() as start:
                         self._play(start)
         except BaseException as error:

@@ -5,6 +5,8 @@ import random
 from time import monotonic
 from typing import Any
 
+import attrs
+
 from aig.core.agent import Remote
 from aig.core.game import AnyGame
 from aig.core.result import FaultKind, Forfeit, MatchResult
@@ -14,6 +16,8 @@ from aig.entrants.isolation.limits import Allowance, Clock
 from aig.entrants.isolation.pipe_channel import PipeChannel
 from aig.entrants.isolation.requests import Compile
 from aig.entrants.isolation.supervisor import Supervisor
+
+_NOT_COMPILED = "Its search does not compile, and is far slower in Python. `aig check` says why."
 
 
 class IsolatedAgent(Remote):
@@ -26,6 +30,7 @@ class IsolatedAgent(Remote):
         self._channel = supervisor.process.channel
         self._seed = seed
         self._clock = Clock(supervisor.limits)
+        self._searches_in_python = False
 
     def on_start(self, state_view: StateView[Any]) -> None:
         if self._supervisor.compiles:
@@ -48,7 +53,7 @@ class IsolatedAgent(Remote):
         self._channel.send(
             Compile(self._channel.start_request(practice, self._seed, allowance.cpu))
         )
-        self._supervisor.wait(allowance)
+        self._searches_in_python = self._supervisor.wait(allowance) is False
 
     def show(self, state_view: StateView[Any]) -> None:
         supervisor = self._supervisor
@@ -60,6 +65,10 @@ class IsolatedAgent(Remote):
         may_sleep = self._clock.sleep
         try:
             return self._unpack(self._supervisor.wait(self._clock))
+        except Forfeit as forfeit:
+            if self._searches_in_python and (fault := forfeit.fault).kind is FaultKind.TIMEOUT:
+                forfeit.fault = attrs.evolve(fault, message=f"{fault.message} {_NOT_COMPILED}")
+            raise
         finally:
             if self._supervisor.spent or self._clock.sleep < may_sleep:
                 self._note_time(may_sleep - self._clock.sleep)

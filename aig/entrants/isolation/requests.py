@@ -64,7 +64,8 @@ class StartMatch(NamedTuple):
 
 
 class Compile(NamedTuple):
-    """Make the agent and call `on_start`, in which a search compiles. `StartMatch` follows."""
+    """Make the agent and call `on_start`, in which a search compiles. The answer is False if it
+    does not. `StartMatch` follows."""
 
     practice: StartMatch
     """Its sight is from another match, so the extra time is of no use for thinking."""
