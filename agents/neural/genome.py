@@ -25,7 +25,7 @@ from aig.core.learning import (
     objection_to,
     other_commands,
 )
-from aig.core.registry import find_game
+from aig.core.registry import find_game, is_installed
 from aig.core.schemas import conform
 from aig.core.validation import require_whole
 
@@ -233,6 +233,11 @@ class Genome:
             data = conform(data, _Grown) if _is_grown(data) else conform(data, _Dense)
         if game_type is not None and data["game"] != game_type.name:
             raise AigError(f"{source} is a genome for {data['game']!r}, not for {game_type.name}.")
+        if game_type is None and not is_installed(data["game"]):
+            raise AigError(
+                f"{source} is a genome for {data['game']!r}, which is not an installed game."
+                " Name its file with --game FILE; from Python, pass its class."
+            )
         with about(source):
             return cls._build(data, game_type or find_game(data["game"]))
 

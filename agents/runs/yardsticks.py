@@ -94,6 +94,7 @@ class _LateStarter(Random):
     def on_start(self, state_view: Any) -> None:
         seat_agent(self.agent, state_view._seat, self.rng.getrandbits(62))
         self.agent.on_start(state_view)
+        self.observer = self.agent.observer  # since events come to the agent that has the seat
 
     def decide(self, state_view: StateView[Any], dt: float) -> Any:
         decide = super().decide if state_view.frame < self.frames else self.agent.decide

@@ -4,6 +4,7 @@ These matches teach it nothing, and choose nothing: the champion is always the l
 """
 
 import functools
+import logging
 
 from aig.agents.runs.result import Trial, WinDrawLoss
 from aig.agents.runs.yardsticks import Pairing, plain_rival, rival_name
@@ -11,13 +12,20 @@ from aig.agents.search.agents import GuidedSearcher
 from aig.agents.search.network import Layers
 from aig.agents.training.checkpoint import Generation
 from aig.agents.training.self_play import SelfPlay
+from aig.core.registry import registered_agents
+from aig.core.result import describe
 from aig.core.sides import sides_of
 from aig.core.system import GameSystem
+from aig.core.text import plural
 from aig.jobs import Jobs
 
 CHAMPION_SIMULATIONS = 600
 RUNGS = (0, 100, 1_000, 10_000)
 """The simulations of each rival. 0 is `random`."""
+MATCHES, _MOST_MATCHES = 12, 120
+_SHARE, _FINAL_SHARE = 0.04, 0.01
+"""Of self-play's time: for the tests along the way, and for each at the end."""
+_OPENING = 4
 _LEAD_TO_CLIMB = 0.4
 """With two sides, that is 70% of the points."""
 _FRAMES_IN_A_GUIDED_SIMULATION = 16
@@ -30,7 +38,22 @@ def next_rival(task: SelfPlay, last: Generation) -> int:
     return RUNGS[min(rung + bool(climbs), len(RUNGS) - 1)]
 
 
-def cost(task: SelfPlay, rival: int) -> float:
+def is_due(task: SelfPlay, rival: int, frames: int, tested_at: int) -> bool:
+    """Whether a run that now has so many positions can afford to meet the rival again.
+
+    The lowest rungs are cheap, and are also met whenever the run has grown fourfold. Otherwise a
+    slow game would show its first test for minutes.
+    """
+    has_grown = rival in RUNGS[:2] and frames >= 4 * tested_at
+    return has_grown or _SHARE * (frames - tested_at) >= MATCHES * _cost(task, rival)
+
+
+def final_matches(task: SelfPlay, rival: int, frames: int) -> int:
+    affordable = int(_FINAL_SHARE * frames / _cost(task, rival)) // MATCHES * MATCHES
+    return min(max(affordable, MATCHES), _MOST_MATCHES)
+
+
+def _cost(task: SelfPlay, rival: int) -> float:
     """Of one match, in positions of self-play. A clock would make a run's history vary."""
     frames, share = task.survey.frames, 1 / len(sides_of(task.game, task.seats))
     plain = rival * (frames / 2 + 8) / _FRAMES_IN_A_GUIDED_SIMULATION
@@ -40,7 +63,32 @@ def cost(task: SelfPlay, rival: int) -> float:
 def meet(jobs: Jobs, task: SelfPlay, layers: Layers, rival: int, matches: int, seed: int) -> Trial:
     champion = functools.partial(_champion, task, layers)
     pairing = Pairing(task.game, task.seats, champion, functools.partial(plain_rival, rival))
-    return pairing.trial(f"against {rival_name(rival)}", jobs, matches, seed)
+    return pairing.trial(f"against {rival_name(rival)}", jobs, _bearable(task, matches), seed)
+
+
+def meet_opponent(task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
+    """Against the game's own `opponent`, if it has one, which may be stronger than plain search.
+
+    Without a random opening, the two might play the same match every time.
+    """
+    name = task.game.opponent
+    rival = registered_agents(type(task.game)).get(name or "")
+    if rival is None or rival.is_general or rival.interactive:
+        return []
+    champion = functools.partial(_champion, task, layers)
+    opening = min(_OPENING, int(task.survey.frames / 3))
+    pairing = Pairing(task.game, task.seats, champion, rival, opening)
+    title = f"against {name}, after {plural(opening, 'random move')}"
+    try:
+        return [pairing.trial(title, Jobs(), _bearable(task, MATCHES), seed)]
+    except Exception as error:  # A fault in the user's agent must not cost the run its results.
+        logging.getLogger("aig").warning("The test %s failed. %s", title, describe(error))
+        return []
+
+
+def _bearable(task: SelfPlay, matches: int) -> int:
+    """In Python, a match of the champion's takes many seconds, so it plays a single round."""
+    return matches if task.may_compile else 1
 
 
 def warm_up(task: SelfPlay, layers: Layers) -> None:

@@ -5,6 +5,7 @@ play on while the learner learns, and a run is the same with any number of them.
 """
 
 import copy
+import logging
 import math
 import statistics
 import time
@@ -36,7 +37,6 @@ _GROWTH, _MOST_POSITIONS = 256, 8_192
 """The first generation has about so many positions, and each has so many more, up to the most."""
 _LARGEST_BATCH = 1_024
 _JOBS_PER_WORKER = 2
-_LADDER_SHARE, _LADDER_MATCHES, _FINAL_SHARE, _FINAL_MATCHES = 0.04, 12, 0.02, (12, 120)
 
 
 class Trainer:
@@ -73,9 +73,8 @@ class Trainer:
             frames=frames,
         )
         rival, tested_at = ladder.next_rival(self.task, last), run.tested_at
-        cost = _LADDER_MATCHES * ladder.cost(self.task, rival)
-        if number == 1 or _LADDER_SHARE * (frames - tested_at) >= cost:
-            tally = self._meet(learner.average, rival, _LADDER_MATCHES, "ladder", number).tally
+        if ladder.is_due(self.task, rival, frames, tested_at):
+            tally = self._meet(learner.average, rival, ladder.MATCHES, "ladder", number).tally
             assert tally
             height = round(ladder.RUNGS.index(rival) + tally.share, 3)
             row, tested_at = row._replace(rival=rival, champion=height, **tally._asdict()), frames
@@ -91,15 +90,16 @@ class Trainer:
             self.window.tidy(self.run.history)
 
     def try_out(self) -> list[Trial]:
-        """The champion against each rival that it has reached, for as long as the run deserves."""
+        """The champion against each rival that it has reached, and against the game's opponent."""
+        logging.getLogger("aig.progress").warning("Testing the champion…")
         for future in (each for futures in self._pending.values() for each in futures):
             future.cancel()
-        last, trials, (least, most) = self.run.history[-1], [], _FINAL_MATCHES
+        last, weights, trials = self.run.history[-1], self.run.learner.average, []
         for rival in ladder.RUNGS[: ladder.RUNGS.index(ladder.next_rival(self.task, last)) + 1]:
-            affordable = _FINAL_SHARE * last.frames / 2 / ladder.cost(self.task, rival)
-            matches = min(max(int(affordable) // least * least, least), most)
-            trials.append(self._meet(self.run.learner.average, rival, matches, "test"))
-        return trials
+            matches = ladder.final_matches(self.task, rival, last.frames)
+            trials.append(self._meet(weights, rival, matches, "test"))
+        seed = derive_seed(self.run.seed, "opponent")
+        return trials + ladder.meet_opponent(self.task, self._layers(weights), seed)
 
     def champion(self, **facts: Any) -> Genome:
         run, game = self.run, self.task.game

@@ -1,6 +1,7 @@
 """What `aig evolve` and `aig train` print: a progress line, and a table of the results."""
 
 import contextlib
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,23 +17,44 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 5.0
 
 
+class _ProgressLine(logging.Handler):
+    """One line that is rewritten on a terminal, and elsewhere a new line every few seconds.
+
+    It also prints the run's notices, since it must first take itself out of their way.
+    """
+
+    def __init__(self, words: Callable[[Any], str]) -> None:
+        super().__init__(logging.WARNING)
+        self._words, self._is_live = words, sys.stderr.isatty()
+        self._due, self._width = 0.0, 0
+
+    def show(self, progress: Any) -> None:
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + (0.1 if self._is_live else _LOG_SECONDS)
+            line = self._words(progress)
+            text = f"\r{line:{self._width}}" if self._is_live else f"{line}\n"
+            print(text, end="", file=sys.stderr, flush=True)
+            self._width = len(line)
+
+    def erase(self) -> None:
+        if self._is_live and self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr)
+        self._width = 0
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.erase()
+        note(record.getMessage())
+
+
 @contextlib.contextmanager
 def progress_line(words: Callable[[Any], str]) -> Iterator[Callable[[Any], None]]:
-    """One line that is rewritten on a terminal, and elsewhere a new line every few seconds."""
-    live, due, width = sys.stderr.isatty(), 0.0, 0
-
-    def show(progress: Any) -> None:
-        nonlocal due, width
-        if time.monotonic() >= due:
-            due, line = time.monotonic() + (0.1 if live else _LOG_SECONDS), words(progress)
-            print(f"\r{line:{width}}" if live else f"{line}\n", end="", file=sys.stderr, flush=True)
-            width = len(line)
-
+    line, log = _ProgressLine(words), logging.getLogger("aig")
+    log.addHandler(line)
     try:
-        yield show
+        yield line.show
     finally:
-        if live and width:
-            print(f"\r{'':{width}}\r", end="", file=sys.stderr)
+        log.removeHandler(line)
+        line.erase()
 
 
 def report(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aig import AigError, Game
+from aig import Agent, AigError, Event, Game, register
 from aig.agents.comparison import compare
 from aig.agents.evolution import evolve
 from aig.agents.export import export
@@ -58,6 +58,61 @@ def test_a_run_leaves_a_champion_and_its_results_against_rivals(trained):
     first, second, *_ = trained.trials
     assert (first.name, second.name) == ("against random", "against mcts(simulations=100)")
     assert first.tally.won > first.tally.lost and sum(first.tally) == first.matches
+
+
+def test_the_first_generations_are_tested_more_than_once(trained):
+    assert [row.rival for row in trained.history] == [0, 0, 100, 100]
+
+
+class Contested(Noughts):
+    opponent = "first"
+
+
+@register("first")
+class First(Agent[Contested]):
+    def decide(self, state_view, dt):
+        return state_view.legal_commands[0]
+
+
+def test_the_champion_meets_the_games_own_opponent(tmp_path, monkeypatch, caplog):
+    *others, last = train(Contested(), generations=1, out=tmp_path, **SMALL).trials
+    assert last.name == "against first, after 2 random moves"
+    assert last.tally.won > last.tally.lost
+    monkeypatch.setattr(First, "decide", lambda self, view, dt: 1 / 0)
+    assert train(Contested(), generations=1, out=tmp_path, **SMALL).trials == tuple(others)
+    assert "against first, after 2 random moves failed. ZeroDivisionError" in caplog.text
+
+
+def test_a_game_that_does_not_compile_is_tested_in_single_rounds(tmp_path):
+    class Chatty(Noughts):
+        def is_over(self, cells):
+            print(end="")
+            return super().is_over(cells)
+
+    result = train(Chatty(), generations=1, out=tmp_path, **{**SMALL, "simulations": 2})
+    assert {trial.matches for trial in result.trials} == {2}
+
+
+def test_a_rival_that_starts_late_still_hears_events():
+    class Marked(Event):
+        stream = "marks"
+
+    class Announced(Noughts):
+        def step(self, cells, commands, events):
+            events.emit(Marked())
+            super().step(cells, commands, events)
+
+    class Listener(Random):
+        def decide(self, state_view, dt):
+            assert len(self.observer) == state_view.frame
+            return super().decide(state_view, dt)
+
+    assert Pairing(Announced(), 2, Random, Listener, opening=2).trial("", Jobs(), 2, 0).matches == 2
+
+
+def test_a_genome_of_a_users_game_asks_for_that_game(trained):
+    with pytest.raises(AigError, match=r"for 'noughts', which is not an installed game.*--game"):
+        load_genome(trained.champion)
 
 
 @pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
