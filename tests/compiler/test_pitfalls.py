@@ -18,6 +18,20 @@ PITFALLS = {
         "s.c = {0: lambda v: v * a, 1: abs, 2: lambda v: s.list.append(v)}[b % 3](b)",
         "try: s.d = q[k]()\nexcept KeyError: s.d = None",
     ],
+    "a method whose name has a prefix": [
+        "k = ('add', 'halve')[a % 2]; s.a = getattr(CLERK, f'do_{k}')(b)",
+        "name = 'do_' + k; f = getattr(Clerk(), name); s.b = f(x), hasattr(CLERK, name)",
+    ],
+    "names that are put together": [
+        "k = ('it', 'i' + s.text[:0] + 't')[a % 2]; s.a = getattr(s.units[b % 3], 'h' + k)(a)",
+        "k = 'th' if c else 't' + s.text[:0] + 'h'; setattr(s.unit, f'heal{k}', a)",
+        "s.c = operator.attrgetter('health', 'x')(s.unit)",
+    ],
+    "an object made by __new__": [
+        "u = s.units[a % 3]; q = type(u).__new__(type(u)); s.a = hasattr(q, 'health'), q.x",
+        "q.__dict__.update(u.__dict__); q.health += b; s.b = q",
+        "r = object.__new__(Link); s.c = r, hasattr(r, 'value')",
+    ],
     "a named tuple as a dict": [
         "q = Card(a)._asdict(); q.update(rank=q['rank'] + x, suit=[b]); s.a = q",
         "s.b = Card(**Card(a)._asdict())",

@@ -297,6 +297,21 @@ class State:
         self.corner, self.point = self.grid[1:, 1:], 1 - 0.5j
 
 
+class Clerk:
+    def do_add(self, amount):
+        return amount + 1
+
+    @staticmethod
+    def do_halve(amount):
+        return amount / 2
+
+    def talk(self, amount):
+        print(amount)
+
+
+CLERK = Clerk()
+
+
 class Pipe:
     """It has a `source`, as the compiler's own functions do, but cannot be called."""
 

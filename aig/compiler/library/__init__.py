@@ -35,6 +35,7 @@ from aig.compiler.library import (  # noqa: F401
     randoms,
     ranges,
     reductions,
+    reflection,
     sets,
     strings,
     tools,

@@ -3,27 +3,23 @@
 import operator
 import types
 import typing
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from aig.compiler import attributes, memory, operators
 from aig.compiler.code import Code
-from aig.compiler.errors import GaveUp
 from aig.compiler.functions import Function
-from aig.compiler.primitives import MISSING, constant
+from aig.compiler.primitives import constant
 from aig.compiler.registry import (
     ADVICE,
     Cells,
-    Implementation,
     inline,
     primitive_for,
     real_class,
     stands_for,
 )
-from aig.compiler.shapes import NAMES, Array, Record
-from aig.compiler.values import FALSE, NONE, Held, Known, Message, Single, Value
+from aig.compiler.shapes import Array
+from aig.compiler.values import FALSE, Held, Known, Message, Single, Value
 
-_A_NAME = "the name of an attribute"
 _CHANCE = "Draw from the `rng` that `start` is given, and keep it in the state."
 
 ADVICE[print] = "Take it out, or emit an event."
@@ -62,47 +58,6 @@ def _callable(code: Code, value: Value) -> Value:
         return Known(is_ours or any("__call__" in vars(each) for each in one.shape.cls.__mro__))
 
     return code.each(value, test)
-
-
-@primitive_for(getattr)
-def _getattr(code: Code, owner: Value, name: Value, default: Value | None = None) -> Value:
-    otherwise = (lambda: default) if default else None
-    return _by_name(code, owner, name, lambda one, text: attributes.get(code, one, text, otherwise))
-
-
-def _by_name(code: Code, owner: Value, name: Value, work: Callable[[Value, str], Any]) -> Value:
-    """A name that varies is compared with those of the object's fields."""
-    if isinstance(name, Known):
-        return work(owner, name.value) or NONE
-
-    def among(one: Single, fields: Sequence[str]) -> Value:
-        if not fields:
-            code.fail(GaveUp, "an attribute's name varies, and is not that of a field")
-        is_it = operators.truth(code, operators.compare(code, operator.eq, name, Known(fields[0])))
-        return code.choose(is_it, lambda: work(one, fields[0]), lambda: among(one, fields[1:]))
-
-    def of(one: Single) -> Value:
-        if isinstance(one.shape, Record) and not issubclass(one.shape.cls, Implementation):
-            return among(one, sorted(code.read(one.shape, NAMES)))
-        return among(one, getattr(one.shape.cls, "_fields", None) or constant(name, _A_NAME))
-
-    return code.each(owner, of)
-
-
-@stands_for(hasattr)
-@inline
-def _hasattr(owner: Any, name: str) -> bool:
-    return getattr(owner, name, MISSING) is not MISSING
-
-
-@primitive_for(setattr)
-def _setattr(code: Code, owner: Value, name: Value, value: Value) -> None:
-    _by_name(code, owner, name, lambda one, text: attributes.put(code, one, text, value))
-
-
-@primitive_for(object.__setattr__)
-def _set_directly(code: Code, owner: Value, name: Value, value: Value) -> None:
-    attributes.put(code, owner, constant(name, _A_NAME), value, is_direct=True)
 
 
 @stands_for(object.__init__)

@@ -197,6 +197,12 @@ class Attributes(ByValue):
             refuse("`vars(…).update` is given something other than `vars(…)`", "Use `setattr`.")
         _copy_attributes(other._owner, self._owner)
 
+    @inline
+    def _is_read(self, *arguments: Any) -> None:
+        refuse("`vars` or `__dict__` is read as a dict", "Use `getattr`, or `copy.copy`.")
+
+    __getitem__ = __setitem__ = __iter__ = copy = get = items = keys = values = _is_read
+
 
 @by_class
 def _copy_attributes(source: Any, target: Any) -> None:

@@ -9,7 +9,7 @@ from aig.compiler import operators
 from aig.compiler.code import Code
 from aig.compiler.expressions import OPERATORS
 from aig.compiler.numbers import COMPARISONS
-from aig.compiler.primitives import refuse
+from aig.compiler.primitives import refuse, unrolled
 from aig.compiler.registry import (
     Evaluated,
     borrow,
@@ -51,15 +51,17 @@ def _itemgetter(first: Any, *others: Any) -> Any:
 
 
 @Evaluated
-def _is_one_name(name: str) -> bool:
-    return "." not in name
+def _has_dots(*names: str) -> bool:
+    return any("." in name for name in names)
 
 
 @stands_for(operator.attrgetter)
 @inline
-def _attrgetter(name: str) -> Any:
-    if not _is_one_name(name):
+def _attrgetter(name: str, *others: str) -> Any:
+    if _has_dots(name, *others):
         refuse("`attrgetter` is given a dotted name", "Use a lambda.")
+    if others:
+        return lambda owner: tuple(getattr(owner, each) for each in unrolled((name, *others)))
     return lambda owner: getattr(owner, name)
 
 
