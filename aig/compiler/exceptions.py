@@ -11,7 +11,9 @@ from aig.compiler import (
 )
 from aig.compiler.code import Code, Handler
 from aig.compiler.errors import GaveUp, Refusal
-from aig.compiler.values import Held, Known
+from aig.compiler.values import Held, Known, is_constant
+
+_MAKE_TEXT = {each.__name__: each for each in (abs, chr, format, int, len, repr, round, str, type)}
 
 
 def run_raise(code: Code, statement: ast.Raise) -> None:
@@ -29,11 +31,19 @@ def run_raise(code: Code, statement: ast.Raise) -> None:
         code.fail(GaveUp, ast.literal_eval(arguments[0]))
     # The message is not worked out. If that could change anything, only Python may catch it.
     nodes = (node for each in arguments for node in ast.walk(each))
-    if not code.frame.function.is_hidden and any(
-        isinstance(node, ast.Call | ast.NamedExpr) for node in nodes
-    ):
-        code.fail(GaveUp, f"it raises {error.value.__name__}")
+    if not code.frame.function.is_hidden and any(_may_change(code, node) for node in nodes):
+        code.fail(GaveUp, f"it raises {error.value.__name__}, and calls a function for the message")
     code.fail(error.value)
+
+
+def _may_change(code: Code, node: ast.AST) -> bool:
+    """Whether this part of a message could do more than make text."""
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Constant())):  # such as `"{}".format`
+            return False
+        case ast.Call(func=ast.Name() as name) if name.id in _MAKE_TEXT:
+            return not is_constant(expressions.evaluate(code, name), _MAKE_TEXT[name.id])
+    return isinstance(node, ast.Call | ast.NamedExpr)
 
 
 def run_assert(code: Code, statement: ast.Assert) -> None:

@@ -37,6 +37,8 @@ class Assumptions:
         """Forms that turned out too narrow, such as that of a dict whose keys never change."""
         self.needs_text = False
         """Whether a message is ever read, so that messages must really be put together."""
+        self.resumes_iterators = False
+        """Whether what `iter` gives is ever used again once begun, and so must keep its place."""
 
 
 class Inference:

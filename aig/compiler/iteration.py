@@ -12,9 +12,9 @@ from typing import Any
 
 from aig.compiler import attributes, calls, memory, operators, source_calls
 from aig.compiler.code import Code
-from aig.compiler.errors import Refusal
+from aig.compiler.errors import Refusal, Restart
 from aig.compiler.functions import Generator
-from aig.compiler.registry import real_class
+from aig.compiler.registry import STAND_INS, real_class
 from aig.compiler.values import NONE, Bundle, Known, Single, Value, make_tuple
 
 _MAX_COPIES, _SHORT, _MAX_MIXED = 16, 4, 64
@@ -106,12 +106,22 @@ def _copied(code: Code, times: int) -> Iterator[None]:
         code.copies, code.case = before
 
 
+def _use_up(code: Code, generator: Generator) -> None:
+    if code.variables.pop(generator, None) is not None and generator.loops == code.open_loops:
+        return
+    assumptions = code.types.assumptions
+    if generator.function.home is STAND_INS["iterator"] and not assumptions.resumes_iterators:
+        assumptions.resumes_iterators = True
+        raise Restart
+    raise Refusal(
+        "a generator, `zip`, `map` or the like is used again after it has begun",
+        "Make a list of it, and take its items with `pop` or an index.",
+    )
+
+
 def _consume(code: Code, generator: Generator, body: Callable[[Value], None]) -> None:
-    if code.variables.pop(generator, None) is None or generator.loops != code.open_loops:
-        raise Refusal(
-            "a generator, `zip`, `map` or the like is used again after it has begun",
-            "Make a list of it, and take its items with `pop` or an index.",
-        )
+    if generator.function.home is not STAND_INS["resumable iterator"]:
+        _use_up(code, generator)
     consumer = code.frame, code.handler, code.node, code.varying
 
     def consume(item: Value) -> None:

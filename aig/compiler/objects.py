@@ -92,11 +92,10 @@ def is_immutable(value: Any) -> bool:
 
 def require_fit(number: Any) -> None:
     if type(number) is int and not -(2**63) <= number < 2**63:
+        name = f"the number {number:#x}" if number.bit_length() <= 256 else "a number"
         raise Refusal(
-            f"the number {number:.3g} needs more than 64 bits"
-            if abs(number) < 1e300
-            else "a number needs more than 64 bits",
-            "Use smaller numbers, or floats.",
+            f"{name} needs more than 64 bits, with its sign",
+            "Use smaller numbers. Split a large bitboard into several ints, or use a list.",
         )
 
 

@@ -124,6 +124,11 @@ def needs_text(code: Code) -> Value:
 
 
 @Primitive
+def resumes_iterators(code: Code) -> Value:
+    return Known(code.types.assumptions.resumes_iterators)
+
+
+@Primitive
 def method(code: Code, value: Value, name: Value) -> Value:
     """A special method of a value, or None."""
     return code.each(value, lambda one: attributes.special(code, one, constant(name)))

@@ -32,6 +32,17 @@ PITFALLS = {
         "q.__dict__.update(u.__dict__); q.health += b; s.b = q",
         "r = object.__new__(Link); s.c = r, hasattr(r, 'value')",
     ],
+    "an iterator that goes on where it stopped": [
+        "it = iter(range(a, 9)); s.a = [[next(it) for _ in range(n)] for n in (1, 2)], list(it)",
+        "it = iter(s.list); s.b = [(v, next(it, None)) for v in it], next(it, b)",
+        "q = [a]; it = iter(q); s.c = list(it); q.append(b); s.d = [*it, *reversed((a, b))]",
+        "it = iter('abcde' if c else (a, b)); s.e = [list(itertools.islice(it, 2)) for _ in 'xyz']",
+        "it = iter(s.tuple); s.f = list(zip(range(a % 3), it)), b in it, sum(it), next(it)",
+    ],
+    "a caught exception whose message calls for text": [
+        "try: raise ValueError(str(a) + '{}'.format(len(s.list)))\nexcept ValueError: s.a = b"
+    ],
+    "an index that is a tuple, or None": ["k = (a % 3, b % 3) if a < 9 else None; s.grid[k] = b"],
     "a named tuple as a dict": [
         "q = Card(a)._asdict(); q.update(rank=q['rank'] + x, suit=[b]); s.a = q",
         "s.b = Card(**Card(a)._asdict())",
@@ -118,6 +129,12 @@ def test_a_key_that_a_shared_defaultdict_lacks_is_left_to_python():
 def test_a_dict_of_closures_cannot_be_changed():
     with pytest.raises(CannotCompile, match=r"dict of functions .* is changed"):
         compare(["q = {1: lambda: a}; q[2] = abs; s.a = q[b % 2 + 1]"])
+
+
+def test_a_message_that_may_change_something_is_left_to_python():
+    difference, _, reason = compare(["raise ValueError(str(s.rng.random()))"])
+    assert difference is None
+    assert "calls a function for the message" in reason
 
 
 def test_what_a_float_cannot_hold_exactly_is_left_to_python():

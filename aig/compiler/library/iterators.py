@@ -16,17 +16,35 @@ from aig.compiler.primitives import (
     like,
     method,
     refuse,
+    resumes_iterators,
     unrolled,
 )
-from aig.compiler.registry import inline, returns_generator, stands_for, unchecked
+from aig.compiler.registry import Wholes, inline, returns_generator, stands_for, unchecked
 
 INDEXED: Any = tuple, list, str, range, deque, np.ndarray, type({}.values()), type({}.items())
 _KEYED: Any = dict, set, frozenset, enum.EnumType, type({}.keys())
 
 
 @stands_for(iter)
-def _iter(items: Iterable[Any]) -> Iterator[Any]:
+@returns_generator
+def _iter(items: Any) -> Iterator[Any]:
+    if resumes_iterators() and isinstance(items, tuple | list | str | range):
+        return _resumable(items, Wholes(1))
+    return _once(items)
+
+
+@stands_for("iterator")
+def _once(items: Iterable[Any]) -> Iterator[Any]:
     yield from items
+
+
+@stands_for("resumable iterator")
+def _resumable(items: Any, place: Any) -> Iterator[Any]:
+    """Its place is on the heap, so each loop or `next` goes on from where the last one stopped."""
+    while 0 <= place[0] < len(items):
+        place[0] += 1
+        yield items[place[0] - 1]
+    place[0] = -1  # It stays used up, even if the list grows.
 
 
 @stands_for(next)

@@ -39,8 +39,9 @@ def _never_a_new_axis(part: Any) -> Any:
 
 @inline
 def _parts(array: Any, index: Any) -> Any:
+    index = _never_a_new_axis(index)
     if not isinstance(index, tuple):
-        return (_ALL,) if index is ... else (_never_a_new_axis(index),)
+        return (_ALL,) if index is ... else (index,)
     if not is_fixed(index):
         if len(index) != array.ndim:
             raise GaveUp("a tuple whose length varies picks a row of an array")
