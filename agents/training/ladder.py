@@ -23,13 +23,14 @@ CHAMPION_SIMULATIONS = 600
 RUNGS = (0, 100, 1_000, 10_000)
 """The simulations of each rival. 0 is `random`."""
 MATCHES, _MOST_MATCHES = 12, 120
-_SHARE, _FINAL_SHARE = 0.04, 0.01
+_SHARE, _EARLY_SHARE, _FINAL_SHARE = 0.04, 0.2, 0.01
 """Of self-play's time: for the tests along the way, and for each at the end."""
 _OPENING = 4
 _LEAD_TO_CLIMB = 0.4
 """With two sides, that is 70% of the points."""
 _FRAMES_IN_A_GUIDED_SIMULATION = 16
 """About so many frames of random play cost as much."""
+_log = logging.getLogger("aig")
 
 
 def next_rival(task: SelfPlay, last: Generation) -> int:
@@ -41,11 +42,11 @@ def next_rival(task: SelfPlay, last: Generation) -> int:
 def is_due(task: SelfPlay, rival: int, frames: int, tested_at: int) -> bool:
     """Whether a run that now has so many positions can afford to meet the rival again.
 
-    The lowest rungs are cheap, and are also met whenever the run has grown fourfold. Otherwise a
-    slow game would show its first test for minutes.
+    The lowest rungs get a larger share while the run is young. Otherwise a slow game would show
+    its first test for minutes.
     """
-    has_grown = rival in RUNGS[:2] and frames >= 4 * tested_at
-    return has_grown or _SHARE * (frames - tested_at) >= MATCHES * _cost(task, rival)
+    share = _EARLY_SHARE if rival in RUNGS[:2] and frames >= 4 * tested_at else _SHARE
+    return not tested_at or share * (frames - tested_at) >= MATCHES * _cost(task, rival)
 
 
 def final_matches(task: SelfPlay, rival: int, frames: int) -> int:
@@ -66,7 +67,7 @@ def meet(jobs: Jobs, task: SelfPlay, layers: Layers, rival: int, matches: int, s
     return pairing.trial(f"against {rival_name(rival)}", jobs, _bearable(task, matches), seed)
 
 
-def meet_opponent(task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
+def meet_opponent(jobs: Jobs, task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
     """Against the game's own `opponent`, if it has one, which may be stronger than plain search.
 
     Without a random opening, the two might play the same match every time.
@@ -80,9 +81,9 @@ def meet_opponent(task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
     pairing = Pairing(task.game, task.seats, champion, rival, opening)
     title = f"against {name}, after {plural(opening, 'random move')}"
     try:
-        return [pairing.trial(title, Jobs(), _bearable(task, MATCHES), seed)]
+        return [pairing.trial(title, jobs, _bearable(task, MATCHES), seed)]
     except Exception as error:  # A fault in the user's agent must not cost the run its results.
-        logging.getLogger("aig").warning("The test %s failed. %s", title, describe(error))
+        _log.warning("The test %s failed. %s", title, describe(error))
         return []
 
 
@@ -97,7 +98,12 @@ def warm_up(task: SelfPlay, layers: Layers) -> None:
     system = GameSystem(task.game.scenarios()[0])
     for seat in range(task.seats):
         system.register_agent(plain_rival(1) if seat else _champion(task, layers))
-    system.start()
+    # If the game does not compile, the run has said why, and each process need not say it again.
+    _log.addFilter(is_news := lambda notice: task.may_compile)
+    try:
+        system.start()
+    finally:
+        _log.removeFilter(is_news)
 
 
 def _champion(task: SelfPlay, layers: Layers) -> GuidedSearcher:

@@ -99,7 +99,7 @@ class Trainer:
             matches = ladder.final_matches(self.task, rival, last.frames)
             trials.append(self._meet(weights, rival, matches, "test"))
         seed = derive_seed(self.run.seed, "opponent")
-        return trials + ladder.meet_opponent(self.task, self._layers(weights), seed)
+        return trials + ladder.meet_opponent(self.jobs, self.task, self._layers(weights), seed)
 
     def champion(self, **facts: Any) -> Genome:
         run, game = self.run, self.task.game

@@ -1,3 +1,4 @@
+import itertools
 import json
 import math
 import shutil
@@ -15,8 +16,9 @@ from aig.agents.neural import NeuralAgent, load_genome
 from aig.agents.runs.yardsticks import Pairing
 from aig.agents.search import MCTS, Random
 from aig.agents.search.network import Guide
-from aig.agents.training import self_play, train
+from aig.agents.training import ladder, self_play, train
 from aig.agents.training.learner import Learner, random_layers
+from aig.agents.training.survey import Survey
 from aig.cli import main
 from aig.compiler.program import Program
 from aig.entrants.finding import find_entrant
@@ -60,8 +62,16 @@ def test_a_run_leaves_a_champion_and_its_results_against_rivals(trained):
     assert first.tally.won > first.tally.lost and sum(first.tally) == first.matches
 
 
-def test_the_first_generations_are_tested_more_than_once(trained):
-    assert [row.rival for row in trained.history] == [0, 0, 100, 100]
+def test_the_lowest_rungs_are_tested_sooner_while_a_run_is_young():
+    task = self_play.SelfPlay(Noughts(), 2, "marks", Survey(8, np.ones(18)), 48)
+
+    def wait(rival, tested_at):
+        due = (ladder.is_due(task, rival, tested_at + n, tested_at) for n in itertools.count())
+        return next(n for n, is_due in enumerate(due) if is_due)
+
+    assert wait(0, tested_at=0) == 0
+    assert 0 < 4 * wait(100, tested_at=256) < wait(100, tested_at=100_000)
+    assert wait(1_000, tested_at=256) == wait(1_000, tested_at=100_000)
 
 
 class Contested(Noughts):
@@ -83,7 +93,7 @@ def test_the_champion_meets_the_games_own_opponent(tmp_path, monkeypatch, caplog
     assert "against first, after 2 random moves failed. ZeroDivisionError" in caplog.text
 
 
-def test_a_game_that_does_not_compile_is_tested_in_single_rounds(tmp_path):
+def test_a_game_that_does_not_compile_says_so_once_and_is_tested_briefly(tmp_path, caplog):
     class Chatty(Noughts):
         def is_over(self, cells):
             print(end="")
@@ -91,6 +101,7 @@ def test_a_game_that_does_not_compile_is_tested_in_single_rounds(tmp_path):
 
     result = train(Chatty(), generations=1, out=tmp_path, **{**SMALL, "simulations": 2})
     assert {trial.matches for trial in result.trials} == {2}
+    assert caplog.text.count("in Python") == 1
 
 
 def test_a_rival_that_starts_late_still_hears_events():
