@@ -1,4 +1,4 @@
-"""The champion against random play and plain search of rising size, in ordinary matches.
+"""The champion against random play, plain search of rising size, and the game's own opponent.
 
 These matches teach it nothing, and choose nothing: the champion is always the latest network.
 """

@@ -97,9 +97,8 @@ def _new(code: Code, cls: Value) -> Value:
     """An object with no attributes yet, as a `clone` method often makes."""
 
     def make(one: Single) -> Value:
-        if not objects.is_plain_class(plain := constant(one, "a class")) or inspect.isabstract(
-            plain
-        ):
+        plain = constant(one, "a class")
+        if not objects.is_plain_class(plain) or inspect.isabstract(plain):
             raise Refusal("`__new__` is used on a class that is not plain", "Call the class.")
         code.types.allow_object(record := code.types.record(plain), ())
         return memory.new_record(code, record)
