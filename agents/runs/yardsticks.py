@@ -50,10 +50,14 @@ class Pairing:
     opening: int = 0
     """For so many frames, every seat plays at random."""
 
+    @property
+    def in_a_round(self) -> int:
+        """A round has a match for each scenario and side."""
+        return len(self.game.scenarios()) * len(sides_of(self.game, self.seats))
+
     def trial(self, name: str, jobs: Jobs, matches: int, seed: int) -> Trial:
         """It plays whole rounds, so that every scenario and side counts the same."""
-        in_a_round = len(self.game.scenarios()) * len(sides_of(self.game, self.seats))
-        matches = math.ceil(matches / in_a_round) * in_a_round
+        matches = math.ceil(matches / self.in_a_round) * self.in_a_round
         firsts = range(0, matches, _MATCHES_IN_A_JOB)
         shares = [range(matches)[first:][:_MATCHES_IN_A_JOB] for first in firsts]
         futures = [jobs.submit(self._play_all, seed, each) for each in shares]

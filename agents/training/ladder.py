@@ -6,6 +6,8 @@ These matches teach it nothing, and choose nothing: the champion is always the l
 import functools
 import logging
 
+import attrs
+
 from aig.agents.runs.result import Trial, WinDrawLoss
 from aig.agents.runs.yardsticks import Pairing, plain_rival, rival_name
 from aig.agents.search.agents import GuidedSearcher
@@ -70,20 +72,23 @@ def meet(jobs: Jobs, task: SelfPlay, layers: Layers, rival: int, matches: int, s
 def meet_opponent(jobs: Jobs, task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
     """Against the game's own `opponent`, if it has one, which may be stronger than plain search.
 
-    Without a random opening, the two might play the same match every time.
+    If every round goes alike, they play again after random moves. That comes second, since a random
+    opening can decide a match.
     """
-    name = task.game.opponent
+    name, matches = task.game.opponent, _bearable(task, MATCHES)
     rival = registered_agents(type(task.game)).get(name or "")
     if rival is None or rival.is_general or rival.interactive:
         return []
-    champion = functools.partial(_champion, task, layers)
+    pairing = Pairing(task.game, task.seats, functools.partial(_champion, task, layers), rival)
     opening = min(_OPENING, int(task.survey.frames / 3))
-    pairing = Pairing(task.game, task.seats, champion, rival, opening)
-    title = f"against {name}, after {plural(opening, 'random move')}"
     try:
-        return [pairing.trial(title, jobs, _bearable(task, MATCHES), seed)]
+        trials = [pairing.trial(f"against {name}", jobs, matches, seed)]
+        if opening and trials[0].matches <= pairing.in_a_round < matches:
+            title = f"against {name}, after {plural(opening, 'random move')}"
+            trials.append(attrs.evolve(pairing, opening=opening).trial(title, jobs, matches, seed))
+        return trials
     except Exception as error:  # A fault in the user's agent must not cost the run its results.
-        _log.warning("The test %s failed. %s", title, describe(error))
+        _log.warning("The test against %s failed. %s", name, describe(error))
         return []
 
 

@@ -85,12 +85,17 @@ class First(Agent[Contested]):
 
 
 def test_the_champion_meets_the_games_own_opponent(tmp_path, monkeypatch, caplog):
-    *others, last = train(Contested(), generations=1, out=tmp_path, **SMALL).trials
-    assert last.name == "against first, after 2 random moves"
-    assert last.tally.won > last.tally.lost
+    def trials():
+        return train(Contested(), generations=1, out=tmp_path, **SMALL).trials
+
+    *others, alike, varied = trials()
+    assert (alike.name, alike.tally.won, alike.matches) == ("against first", 2, 2)
+    assert varied.name == "against first, after 2 random moves" and varied.matches > 2
+    monkeypatch.setattr(First, "decide", Random.decide)
+    assert [each.name for each in trials()[len(others) :]] == ["against first"]
     monkeypatch.setattr(First, "decide", lambda self, view, dt: 1 / 0)
-    assert train(Contested(), generations=1, out=tmp_path, **SMALL).trials == tuple(others)
-    assert "against first, after 2 random moves failed. ZeroDivisionError" in caplog.text
+    assert trials() == tuple(others)
+    assert "against first failed. ZeroDivisionError" in caplog.text
 
 
 def test_a_game_that_does_not_compile_says_so_once_and_is_tested_briefly(tmp_path, caplog):
