@@ -11,7 +11,6 @@ from aig.compiler import calls, dataclass_methods, memory, numbers, objects
 from aig.compiler.code import Code
 from aig.compiler.errors import Refusal, Restart
 from aig.compiler.registry import (
-    ADVICE,
     IMPLEMENTATIONS,
     ByValue,
     Cells,
@@ -296,8 +295,6 @@ def require_changeable(code: Code, owner: Value) -> None:
         isinstance(owner, Known) and owner.value is not None and not objects.is_data(owner.value)
     ):
         assert isinstance(owner, Single)
-        if (cls := owner.shape.cls) in ADVICE:  # a constant only because it cannot be on the heap
-            raise Refusal(f"a {cls.__name__} does not compile", ADVICE[cls])
         raise Refusal(
             f"a {real_class(owner.shape.cls).__name__} that all matches share is changed",
             "Keep whatever changes in the state, and draw from the `rng` that `start` is given.",

@@ -54,6 +54,8 @@ def is_plain_class(cls: type) -> bool:
     """Whether its objects are no more than their attributes."""
     if issubclass(cls, Opaque | Local | Marker | Primitive | Evaluated | Implementation | type):
         return False
+    if cls is types.SimpleNamespace:
+        return True
     bases = [base for base in cls.__mro__[:-1] if base.__module__ not in ("typing", "abc")]
     return (
         bool(bases)
@@ -136,7 +138,8 @@ def _attributes(cls: type, value: Any) -> dict[str, Any]:
 @functools.cache
 def _slots(cls: type) -> list[str]:
     members = (each for base in cls.__mro__ for each in vars(base).items())
-    return [name for name, member in members if isinstance(member, types.MemberDescriptorType)]
+    slots = (name for name, member in members if isinstance(member, types.MemberDescriptorType))
+    return [name for name in slots if name != "__dict__"]
 
 
 @_for_each_class

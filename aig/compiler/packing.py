@@ -226,7 +226,7 @@ class Reader:
             index = (address - self._constants.address) // 8
             return next(value for value, _, at in self._constants.objects.values() if at == index)
         is_ours = issubclass(shape.cls, Stored)
-        made = self._made[address] = None if is_ours else object.__new__(shape.cls)
+        made = self._made[address] = None if is_ours else _blank(shape.cls)
         if is_ours:
             del self._made[address]
         fields = self._fields(address + 8 * HEADER, shape.root)
@@ -254,6 +254,10 @@ class Reader:
         for name, offset, type_ in others:
             fields[name] = self.read(address + offset, type_)
         return fields
+
+
+def _blank(cls: type) -> Any:
+    return cls() if cls is types.SimpleNamespace else object.__new__(cls)
 
 
 def _code(type_: Type) -> str | None:

@@ -43,6 +43,20 @@ PITFALLS = {
         "try: raise ValueError(str(a) + '{}'.format(len(s.list)))\nexcept ValueError: s.a = b"
     ],
     "an index that is a tuple, or None": ["k = (a % 3, b % 3) if a < 9 else None; s.grid[k] = b"],
+    "namespaces": [
+        "p = SimpleNamespace(n=a, bag=[b], code=c); p.n += x; p.bag.append(a); s.a = p",
+        "q = copy.deepcopy(p); r = copy.copy(p); q.bag.pop(); r.bag[0] = 9; s.b = q, r",
+        "if c: r.more = 'x'",
+        "s.c = hasattr(r, 'more'), getattr(p, 'more', 0), p == r, p != q, p == 1, [q].count(p)",
+        "s.d = RULES.prizes[a % 2] * RULES.size, p == RULES, RULES == RULES, bool(p), p is r",
+        "s.e = SimpleNamespace(n=1) == SimpleNamespace(n=1.0, bag=[]), isinstance(p, Unit)",
+        "s.f = hash(p)",
+        "s.g = r.more",
+    ],
+    "an array from a tuple that might be None": [
+        "k = (x, y) if a < 9 else None; s.a = np.array(k), np.asarray(k, float), s.row[:2] + k",
+        "s.b = np.clip(k, -1, 1), np.dot(k, k), np.linalg.norm(k), np.abs(k), np.sum(k)",
+    ],
     "a named tuple as a dict": [
         "q = Card(a)._asdict(); q.update(rank=q['rank'] + x, suit=[b]); s.a = q",
         "s.b = Card(**Card(a)._asdict())",

@@ -15,6 +15,7 @@ import random
 import statistics  # noqa: F401
 import typing  # noqa: F401
 from collections import Counter, defaultdict, deque
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import attrs
@@ -191,6 +192,7 @@ WALLS = frozenset((x, y) for x in range(-3, 4) for y in range(-3, 4) if (x + y) 
 WEIGHTS = np.array([0.5, -1.25, 2.0, 0.1])
 SWAPS = str.maketrans({"a": "bb", "b": 97, " ": None})
 LINKS, GAINS_KEYS = defaultdict(set, {0: {1, 2}, 1: {0}, 2: {0}}), defaultdict(int)
+RULES = SimpleNamespace(size=3, prizes=[1, 2.5])
 KING = Unit(9)
 DOUBLED = functools.partial(pow, exp=2)
 

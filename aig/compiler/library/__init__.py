@@ -29,6 +29,7 @@ from aig.compiler.library import (  # noqa: F401
     lists,
     maths,
     memoryviews,
+    namespaces,
     numbers,
     operator_functions,
     ordered_lists,

@@ -1,7 +1,6 @@
 """Built-in functions that take any object, and advice on modules that never compile."""
 
 import operator
-import types
 import typing
 from typing import Any
 
@@ -27,7 +26,6 @@ ADVICE["time"] = "Count frames in the state."
 ADVICE["random"] = _CHANCE
 ADVICE["re"] = "Use the methods of strings, such as `in`, `find` and `startswith`."
 ADVICE["fractions"] = ADVICE["decimal"] = "Use a pair of ints, or count the smallest unit."
-ADVICE[types.SimpleNamespace] = "Use a dataclass."
 ADVICE["logging"] = ADVICE[print]
 
 

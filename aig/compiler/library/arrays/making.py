@@ -60,6 +60,8 @@ def _promoted(so_far: Any, cls: type) -> Any:
 def _array(nest: Any, dtype: Any = None) -> Any:
     if isinstance(nest, np.ndarray):
         return _astype(nest, dtype or nest._item)  # type: ignore[attr-defined]
+    if nest is None:  # as a command might be, though it never is when its seat acts
+        raise GaveUp("an array is made from None")
     shape, item = _shape_of(nest), None if dtype is None else item_of(dtype)
     if dtype is None:
         for number in _numbers_in(nest, shape):
