@@ -7,6 +7,7 @@ const parseAddress = () => location.hash.match(/^(#match-\d[\w+-]*)(?:&frame=(\d
 const sections = () => [...document.querySelectorAll("main details")];
 const linksTo = (hash) => [...document.querySelectorAll("main a")].filter((link) => link.hash === hash);
 let frameTimer, scrollTimer;
+let isClosedByAddress = false;
 
 /** Each entry of the browser's history holds its place, so that it survives a reload. */
 function remember(changes, address) {
@@ -52,6 +53,7 @@ function followAddress() {
   const [, hash, frame] = parseAddress();
   if (hash) return openMatch(hash, frame);
   player.close();
+  isClosedByAddress ||= dialog.open;
   dialog.close();
   if (!history.state) return arrive();
   restoreScroll();
@@ -90,7 +92,10 @@ document.addEventListener("click", (event) => {
 
 /** Closing a match is going back, unless it was the way into the page. */
 dialog.addEventListener("close", () => {
-  if (dialog.open || !parseAddress().length) return;
+  // This event comes a moment late, by when the reader may have opened another match.
+  const isByReader = !isClosedByAddress;
+  isClosedByAddress = false;
+  if (!isByReader || dialog.open || !parseAddress().length) return;
   player.close();
   if (history.state?.isFromThePage) history.back();
   else history.pushState({ open: history.state?.open, top: scrollY }, "", location.href.split("#")[0]);

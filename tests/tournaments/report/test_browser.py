@@ -277,6 +277,18 @@ def test_the_page_behind_a_match_does_not_jump_for_a_moment(visit, large_class):
     assert page.evaluate("placeOnClosing") == place
 
 
+def test_a_match_that_is_opened_just_as_another_closes_stays_open(visit, pong):
+    page = visit(pong)
+    watch(page, "#entrant-talker a:has-text('A loss')")
+    # A dialog tells of its closing a moment later. This opens the next match just before it does.
+    page.evaluate("""() => addEventListener("close", () => {
+        document.querySelector("#entrant-stumbler .fault a").click();
+    }, { capture: true, once: true })""")
+    page.go_back()
+    expect(page.locator("#faults")).to_contain_text("return 1 / 0")
+    expect(page.locator("#player")).to_be_visible()
+
+
 def test_going_back_and_forward_restores_each_place(visit, large_class):
     page = visit(large_class)
     address = page.locator("#standings td a").nth(3).get_attribute("href")
