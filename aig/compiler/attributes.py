@@ -108,7 +108,7 @@ def _get(code: Code, owner: Single, name: str, otherwise: Callable[[], Value] | 
     cls = class_of(code, owner)
     if name == "__class__":
         return Known(str if cls is Message else real_class(cls))
-    if cls is Exception and name == "args":
+    if cls is Exception and not name.startswith("__"):
         raise Refusal("a caught exception is looked into", "Use `str(error)` as its message.")
     if cls is super:
         return _inherited(code, owner, name)

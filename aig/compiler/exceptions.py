@@ -13,7 +13,7 @@ from aig.compiler.code import Code, Handler
 from aig.compiler.errors import GaveUp, Refusal
 from aig.compiler.values import Held, Known, is_constant
 
-_MAKE_TEXT = {each.__name__: each for each in (abs, chr, format, int, len, repr, round, str, type)}
+_MAKE_TEXT = {each.__name__: each for each in (format, len, repr, str, type)}
 
 
 def run_raise(code: Code, statement: ast.Raise) -> None:
@@ -39,7 +39,7 @@ def run_raise(code: Code, statement: ast.Raise) -> None:
 def _may_change(code: Code, node: ast.AST) -> bool:
     """Whether this part of a message could do more than make text."""
     match node:
-        case ast.Call(func=ast.Attribute(value=ast.Constant())):  # such as `"{}".format`
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="format")):
             return False
         case ast.Call(func=ast.Name() as name) if name.id in _MAKE_TEXT:
             return not is_constant(expressions.evaluate(code, name), _MAKE_TEXT[name.id])

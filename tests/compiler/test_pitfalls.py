@@ -145,10 +145,17 @@ def test_a_dict_of_closures_cannot_be_changed():
         compare(["q = {1: lambda: a}; q[2] = abs; s.a = q[b % 2 + 1]"])
 
 
-def test_a_message_that_may_change_something_is_left_to_python():
-    difference, _, reason = compare(["raise ValueError(str(s.rng.random()))"])
+@pytest.mark.parametrize("message", ["str(s.rng.random())", "int(s.text)", "''.join(it)"])
+def test_a_message_that_may_change_something_is_left_to_python(message):
+    difference, _, reason = compare([f"it = iter(s.texts); raise KeyError({message})"])
     assert difference is None
     assert "calls a function for the message" in reason
+
+
+@pytest.mark.parametrize("look", ["e.args", "hasattr(e, 'errno')"])
+def test_a_caught_exception_cannot_be_looked_into(look):
+    with pytest.raises(CannotCompile, match="caught exception is looked into"):
+        compare([f"try: raise OSError\nexcept OSError as e: s.a = {look}"])
 
 
 def test_what_a_float_cannot_hold_exactly_is_left_to_python():
