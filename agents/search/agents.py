@@ -100,7 +100,7 @@ class Searcher(Agent[GameT]):
         limit = None if self.reads_clock else self.simulations
         return engine.decide(state_view, seed, self._helper(), limit, self._allowed(state_view))
 
-    def _obstacle(self, view: StateView[Any]) -> Exception | None:
+    def _why_not_compiled(self, view: StateView[Any]) -> Exception | None:
         """After `on_start`: why the search has not compiled, or None if it has."""
         return None if self.simulations == 0 else self._engine(view).obstacle
 

@@ -120,7 +120,7 @@ def _check_search(game: AnyGame) -> None:
         for agent in agents:
             system.register_agent(agent)
         system.start()
-        obstacle = agents[0]._obstacle(system.view(0))
+        obstacle = agents[0]._why_not_compiled(system.view(0))
         require(obstacle is None, f"The search of {game.name} does not compile.\n{obstacle}")
 
 

@@ -114,7 +114,7 @@ class _AgentProcess:
                     case Compile(practice):
                         agent, view = self._take_seat(practice)
                         agent.on_start(view)
-                        obstacle = getattr(agent, "_obstacle", lambda view: None)
+                        obstacle = getattr(agent, "_why_not_compiled", lambda view: None)
                         self._channel.answer(obstacle(view) is None)
                     case StartMatch() as start:
                         self._play(start)
