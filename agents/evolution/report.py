@@ -15,7 +15,7 @@ from aig.agents.evolution.optimisers.scores import Floats
 from aig.agents.evolution.rivals import Rival, find_rivals
 from aig.agents.neural import NeuralAgent
 from aig.agents.runs.result import Trial, WinDrawLoss
-from aig.agents.runs.yardsticks import Pairing, plain_rival, rival_name
+from aig.agents.runs.yardsticks import Pairing, opening_length, plain_rival, rival_name
 from aig.agents.search.agents import can_search
 from aig.core.agent import AnyAgent
 from aig.core.seeds import derive_seed
@@ -26,7 +26,7 @@ from aig.jobs import Jobs
 COMPILED_MATCHES = 400
 PYTHON_MATCHES = 100
 YARDSTICK_MATCHES = 24
-_SEARCHES, _OPENING = (100, 1_000), 4
+_SEARCHES = 100, 1_000
 _MOST_FRAMES_COMPILED, _MOST_FRAMES_IN_PYTHON = 8_000_000, 40_000
 """What the matches against one yardstick may play, with the frames that a search imagines."""
 _ROUNDS_AT_ONCE = 4
@@ -108,7 +108,7 @@ def _with_openings(
 ) -> Iterator[Trial]:
     """Where chance plays no part, the champion may only have learnt a few matches by heart."""
     if isinstance(rival, ClassEntrant | PythonEntrant) and evolution.evaluator.table.takes_turns:
-        opening = min(_OPENING, int(trial.means["frames"] / 3))
+        opening = opening_length(trial.means["frames"])
         pairing = _pairing(evolution, champion, functools.partial(rival.make_agent, evolution.game))
         name = f"{trial.name}, after {opening} random moves"
         if opening:

@@ -21,7 +21,7 @@ from aig.core.view import StateView
 from aig.jobs import Jobs
 from aig.simulator import GameTable, Simulation
 
-_MATCHES_IN_A_JOB = 4
+_MATCHES_IN_A_JOB, _LONGEST_OPENING = 4, 4
 
 
 def plain_rival(simulations: int) -> AnyAgent:
@@ -30,6 +30,11 @@ def plain_rival(simulations: int) -> AnyAgent:
 
 def rival_name(simulations: int) -> str:
     return f"mcts(simulations={simulations})" if simulations else "random"
+
+
+def opening_length(frames: float) -> int:
+    """How many random moves may begin a match that usually has so many frames."""
+    return min(_LONGEST_OPENING, int(frames / 3))
 
 
 class _Played(NamedTuple):

@@ -9,7 +9,7 @@ import logging
 import attrs
 
 from aig.agents.runs.result import Trial, WinDrawLoss
-from aig.agents.runs.yardsticks import Pairing, plain_rival, rival_name
+from aig.agents.runs.yardsticks import Pairing, opening_length, plain_rival, rival_name
 from aig.agents.search.agents import GuidedSearcher
 from aig.agents.search.network import Layers
 from aig.agents.training.checkpoint import Generation
@@ -27,7 +27,6 @@ RUNGS = (0, 100, 1_000, 10_000)
 MATCHES, _MOST_MATCHES = 12, 120
 _SHARE, _EARLY_SHARE, _FINAL_SHARE = 0.04, 0.2, 0.01
 """Of self-play's time: for the tests along the way, and for each at the end."""
-_OPENING = 4
 _LEAD_TO_CLIMB = 0.4
 """With two sides, that is 70% of the points."""
 _FRAMES_IN_A_GUIDED_SIMULATION = 16
@@ -66,7 +65,9 @@ def _cost(task: SelfPlay, rival: int) -> float:
 def meet(jobs: Jobs, task: SelfPlay, layers: Layers, rival: int, matches: int, seed: int) -> Trial:
     champion = functools.partial(_champion, task, layers)
     pairing = Pairing(task.game, task.seats, champion, functools.partial(plain_rival, rival))
-    return pairing.trial(f"against {rival_name(rival)}", jobs, _bearable(task, matches), seed)
+    return pairing.trial(
+        f"against {rival_name(rival)}", jobs, _matches_to_play(task, matches), seed
+    )
 
 
 def meet_opponent(jobs: Jobs, task: SelfPlay, layers: Layers, seed: int) -> list[Trial]:
@@ -75,12 +76,12 @@ def meet_opponent(jobs: Jobs, task: SelfPlay, layers: Layers, seed: int) -> list
     If every round goes alike, they play again after random moves. That comes second, since a random
     opening can decide a match.
     """
-    name, matches = task.game.opponent, _bearable(task, MATCHES)
+    name, matches = task.game.opponent, _matches_to_play(task, MATCHES)
     rival = registered_agents(type(task.game)).get(name or "")
     if rival is None or rival.is_general or rival.interactive:
         return []
     pairing = Pairing(task.game, task.seats, functools.partial(_champion, task, layers), rival)
-    opening = min(_OPENING, int(task.survey.frames / 3))
+    opening = opening_length(task.survey.frames)
     try:
         trials = [pairing.trial(f"against {name}", jobs, matches, seed)]
         if opening and trials[0].matches <= pairing.in_a_round < matches:
@@ -92,7 +93,7 @@ def meet_opponent(jobs: Jobs, task: SelfPlay, layers: Layers, seed: int) -> list
         return []
 
 
-def _bearable(task: SelfPlay, matches: int) -> int:
+def _matches_to_play(task: SelfPlay, matches: int) -> int:
     """In Python, a match of the champion's takes many seconds, so it plays a single round."""
     return matches if task.may_compile else 1
 

@@ -198,10 +198,10 @@ class Attributes(ByValue):
         _copy_attributes(other._owner, self._owner)
 
     @inline
-    def _is_read(self, *arguments: Any) -> None:
+    def _refuse(self, *arguments: Any) -> None:
         refuse("`vars` or `__dict__` is read as a dict", "Use `getattr`, or `copy.copy`.")
 
-    __getitem__ = __setitem__ = __iter__ = copy = get = items = keys = values = _is_read
+    __getitem__ = __setitem__ = __iter__ = copy = get = items = keys = values = _refuse
 
 
 @by_class

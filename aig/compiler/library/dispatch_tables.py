@@ -7,23 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from aig.compiler.library.hashing import hash_of_key
-from aig.compiler.library.mappings import Mapping
+from aig.compiler.library.mappings import ConstantKeys
 from aig.compiler.primitives import MISSING, refuse, unrolled
 from aig.compiler.registry import ByValue, inline
 
 
-class DispatchTable(Mapping, ByValue):
+class DispatchTable(ConstantKeys, ByValue):
     _real = dict
     _fields = ("_keys", "_values")
     _keys: tuple[Any, ...]
     _values: tuple[Any, ...]
-
-    @inline
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __iter__(self) -> Iterator[Any]:
-        yield from self._keys
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
         for index in unrolled(range(len(self._keys))):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from aig.compiler.library.hashing import hash_of_key
-from aig.compiler.library.mappings import Mapping
+from aig.compiler.library.mappings import ConstantKeys
 from aig.compiler.primitives import (
     MISSING,
     abandon,
@@ -28,7 +28,7 @@ MAX_COMPARED = 12
 """A key that varies is compared with each name in turn, if there are no more than this."""
 
 
-class FixedDict(Mapping):
+class FixedDict(ConstantKeys):
     """If one ever gains or loses a key, all with its keys are compiled as `Dict`s instead."""
 
     _real = dict
@@ -44,13 +44,6 @@ class FixedDict(Mapping):
     @classmethod
     def _from_fields(cls, fields: dict[str, Any]) -> dict[Any, Any]:
         return {key: fields[name] for key, name in cls._names}
-
-    @inline
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __iter__(self) -> Iterator[Any]:
-        yield from self._keys
 
     def _pairs(self) -> Iterator[tuple[Any, Any]]:
         if len(self._keys) > MAX_COMPARED and known(self):

@@ -1,5 +1,6 @@
-"""What both forms of dict have in common: see `dicts` and `fixed_dicts`."""
+"""What all forms of dict have in common: see `dicts`, `fixed_dicts` and `dispatch_tables`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from aig.compiler.code import Code
@@ -96,6 +97,17 @@ class Mapping(Stored):
     def __ior__(self: Any, other: Any) -> Any:
         self.update(other)
         return self
+
+
+class ConstantKeys(Mapping):
+    """A subclass has `_keys`, a tuple that is known while compiling."""
+
+    @inline
+    def __len__(self: Any) -> int:
+        return len(self._keys)
+
+    def __iter__(self: Any) -> Iterator[Any]:
+        yield from self._keys
 
 
 @Primitive
